@@ -214,7 +214,7 @@ def _entry_name(path: str) -> str:
 
 
 def _read(path: str) -> str:
-    from tensortypes.checker.sources.source import decode_source
+    from tensortypes.checker.index.source import decode_source
 
     return decode_source(Path(path).read_bytes())
 

@@ -1,34 +1,26 @@
-"""Every bound on the checker's work. Past one, a value is Unknown; docs/limits.md lists them.
+"""Every bound on the checker's work. Past one, a value is unknown; docs/limits.md lists them.
 
 Work is counted in steps, so that verdicts do not depend on the machine. A step is a statement, a
-call or a few joined values.
+call, a few joined values, or a few terms of arithmetic on symbolic sizes.
 """
 
-STEPS_PER_ENTRY = 60_000
-"""Calls are no longer followed after this many steps from one function."""
+STEPS_PER_ENTRY = 120_000
+"""Calls are no longer followed after this many steps from one entry point."""
 
-STEPS_PER_FILE = 120_000
-LATE_STEPS = 500
-"""A function gets at most half of what its file has left, and at least `LATE_STEPS`."""
+STEPS_PER_FILE = 240_000
+LATE_STEPS = 1_000
+"""An entry point gets at most half of what its file has left, and at least `LATE_STEPS`."""
 
-BUILD_STEPS = 2_500
+BUILD_STEPS = 5_000
 """The allowance of `__init__` in a class that is checked alone."""
 
-SIDE_STEPS = 600
-"""The allowance when such a class is tried again with other arguments."""
-
-BRIEF_STEPS = 60
-"""The allowance of code that gives no sign of a known tensor, and for library decorators."""
-
-OWN_STEPS = 200
-"""How much longer calls of the checked object's own methods are followed."""
-
-GLOBAL_STEPS = 2_000
-"""The same for the value of one module-level name."""
+IMPORT_STEPS = 4_000
+"""The allowance for one name of an imported module, and for what importing it changes."""
 
 OVERRUN = 10_000
-BRIEF_OVERRUN = 240
-"""A function is abandoned this many steps after its calls stopped being followed."""
+"""An entry point is abandoned this many steps after its calls stopped being followed."""
+
+TERMS_PER_STEP = 16
 
 CALL_DEPTH = 48
 RECURSION = 12
@@ -52,6 +44,15 @@ PARTS = 4_096
 
 TEXT = 10_000
 ALTERNATIVES = 4
+"""The most objects that a value may be one of, where no option says which."""
+
+OUTCOMES = 8
+"""The most values that options may choose among, in one variable."""
+
+SPLITS = 4
+"""The most options under whose outcomes one operation is tried separately."""
+
+CONDITION_NODES = 256
 STAR_IMPORTS = 128
 PLACEMENTS = 6
 """How many casts and moves of a module are tried before an error in it stands."""

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tensortypes.checker import limits
-from tensortypes.checker.report import Diagnostic, Report, Span
-from tensortypes.checker.sources.modules import Loader, Module
-from tensortypes.checker.starts.entries import check_file
-from tensortypes.checker.starts.runs import Request, Runs
-from tensortypes.checker.wording.messages import diagnostics_for, span_of
-from tensortypes.checker.wording.observations import summarise
+from tensortypes.checker.analysis import Analysis, reports_of
+from tensortypes.checker.entry_points.definitions import run_file
+from tensortypes.checker.entry_points.results import analysis_of
+from tensortypes.checker.entry_points.runs import Request, Runs
+from tensortypes.checker.index.loader import Loader
+from tensortypes.checker.report import Report
 from tensortypes.settings import Settings
 
 
@@ -44,66 +44,35 @@ class Project:
         observe: bool = False,
         expressions: bool = True,
         around: int | None = None,
+        cells: Sequence[int] = (),
     ) -> Report:
-        """Raises `OSError` if the file cannot be read.
+        """The report on a file that is checked by itself. Raises `OSError` if it cannot be read.
 
         Without `expressions`, only assignments, returns and parameters are observed. With
-        `around`, only the top-level definition on that line is run.
+        `around`, only the top-level definition on that line is run. `cells` has the first line of
+        each cell of a notebook: whatever stops one cell, the next is still run.
         """
-        with _room_to_work():
-            request = Request(
-                self._settings.assume_autocast, observe, expressions, around, self._raise_faults
-            )
-            return self._check(self._loader.load(Path(os.path.abspath(path))), request)
-
-    def _check(self, module: Module, request: Request) -> Report:
-        run = Runs(self._loader, module, request)
-        check_file(run)
-        reveals, observations, losses = summarise(run.sightings)
-        if not module.imported:
-            self._loader.release(module)
-        if module.error:
-            return Report((_unreadable(module, module.error),))
-        diagnostics = [
-            *diagnostics_for(module, run.findings),
-            *(
-                Diagnostic(span_of(n), "error", text, "tensor-annotation")
-                for n, text in run.malformed
-            ),
-            *(reveals if "torch" in module.text or "Tensor" in module.text else ()),
+        options = observe, expressions, around, self._raise_faults, cells
+        return reports_of([self._analyse(path, Request(self._settings.assume_autocast, *options))])[
+            0
         ]
-        for node, fault in run.faults[:1]:
-            message = (
-                f"tensortypes failed here ({type(fault).__name__}: {fault}) and left this code "
-                "unchecked; please report this bug"
-            )
-            diagnostics.append(Diagnostic(span_of(node), "note", message.replace("\n", " ")))
-        diagnostics.sort(key=lambda diagnostic: (diagnostic.span, diagnostic.message))
-        return Report(
-            tuple(diagnostics), _sources(module, run.uses), tuple(observations), tuple(losses)
-        )
 
+    def analyse(self, path: Path, cells: Sequence[int] = ()) -> Analysis:
+        """For `reports_of`, which brings files together. Raises `OSError`."""
+        options = False, False, None, self._raise_faults, cells
+        return self._analyse(path, Request(self._settings.assume_autocast, *options))
 
-def _sources(module: Module, uses: set[Module]) -> frozenset[Path]:
-    read, waiting = {module}, [*uses, *module.uses]
-    while waiting:
-        if (other := waiting.pop()) not in read:
-            read.add(other)
-            waiting += other.uses
-    return frozenset(
-        other.path for other in read if other is not module and other.path.suffix == ".py"
-    )
-
-
-def _unreadable(module: Module, error: SyntaxError) -> Diagnostic:
-    line = (
-        min(max(error.lineno or 1, 1), len(module.clues.lines))
-        if module.text
-        else error.lineno or 1
-    )
-    text = module.clues.lines[line - 1] if module.text else ""
-    column = len(text[: max((error.offset or 1) - 1, 0)].encode(errors="replace"))
-    return Diagnostic(Span(line, column, line, column), "error", error.msg, "syntax")
+    def _analyse(self, path: Path, request: Request) -> Analysis:
+        with _room_to_work():
+            module = self._loader.load(Path(os.path.abspath(path)))
+            runs = Runs(self._loader, module, request)
+            try:
+                run_file(runs)
+                return analysis_of(runs)
+            finally:
+                runs.vm.heap.undo(0, younger_than=0)
+                if not module.imported:
+                    self._loader.release(module)
 
 
 @contextmanager

@@ -63,10 +63,27 @@ class Observation:
 
 @dataclass(frozen=True, slots=True)
 class Loss:
-    """A call that was given a tensor and gave Unknown."""
+    """A place where track was lost, and how many operations went unchecked for that."""
 
     span: Span
-    callee: str
+    cause: str
+    remedy: str
+    operations: int
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """`operations` includes those that depend on a lost value."""
+
+    checked: int = 0
+    operations: int = 0
+
+    def __add__(self, other: "Coverage") -> "Coverage":
+        return Coverage(self.checked + other.checked, self.operations + other.operations)
+
+    def __str__(self) -> str:
+        plural = "" if self.operations == 1 else "s"
+        return f"{self.checked} of {self.operations} tensor operation{plural} checked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +91,11 @@ class Report:
     """`sources` are the other files that the verdict read. Ignore comments are not applied."""
 
     diagnostics: tuple[Diagnostic, ...]
-    sources: frozenset[Path] = frozenset()
+    source_names: tuple[str, ...] = ()
     observations: tuple[Observation, ...] = ()
     losses: tuple[Loss, ...] = ()
+    coverage: Coverage = Coverage()
+
+    @property
+    def sources(self) -> frozenset[Path]:
+        return frozenset(map(Path, self.source_names))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tensortypes.checker.project import Project
 from tensortypes.checker.report import Report
-from tensortypes.checker.sources.source import decode_source
+from tensortypes.checker.index.source import decode_source
 from tensortypes.cli.discovery import shown, unreadable
 from tensortypes.cli.document import Document, syntax_diagnostic
 from tensortypes.cli.failure import Failure

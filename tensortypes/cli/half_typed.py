@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from tensortypes.checker.sources.source import parse_source
+from tensortypes.checker.index.source import parse_source
 
 UNKNOWN = "__unknown__"
 """A name that nothing defines, so the checker knows nothing of its value."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tensortypes.checker.report import Diagnostic, Span
-from tensortypes.checker.sources.source import parse_source
+from tensortypes.checker.index.source import parse_source
 from tensortypes.cli.document import CellLine, Document
 from tensortypes.cli.failure import Failure
 from tensortypes.cli.half_typed import UNKNOWN, stand_in

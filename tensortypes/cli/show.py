@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tensortypes.checker.project import Project
 from tensortypes.checker.report import Loss, Observation, Report, Span
-from tensortypes.checker.sources.source import parse_source
-from tensortypes.checker.wording.messages import span_of
+from tensortypes.checker.index.source import parse_source
+from tensortypes.checker.diagnostics.messages import span_of
 from tensortypes.cli.discovery import settings_for, shown
 from tensortypes.cli.document import Document
 from tensortypes.cli.failure import Failure

@@ -55,6 +55,10 @@ class Rule:
             p.name: coercion_to(p.annotation) for p in self._declared
         }
 
+    def takes_tensor(self, position: int) -> bool:
+        declared = self._declared[position : position + 1]
+        return any("TensorValue" in str(p.annotation) and p.annotation != Value for p in declared)
+
     def arguments(
         self, args: Sequence[Value], kwargs: Mapping[str, Value]
     ) -> tuple[list[Value], dict[str, Value]] | None:

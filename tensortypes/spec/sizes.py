@@ -23,6 +23,18 @@ MAX_AXIS_TOKENS = 100
 next_serial = count().__next__
 
 
+class _Arithmetic:
+    """Counts the terms that arithmetic on sizes has made, so that the checker can bound it."""
+
+    __slots__ = ("terms",)
+
+    def __init__(self) -> None:
+        self.terms = 0
+
+
+arithmetic = _Arithmetic()
+
+
 class Role(IntEnum):
     ANONYMOUS = 0  # a size or an int that nothing names
     PARAMETER = 1  # an int parameter of the code being checked
@@ -200,6 +212,7 @@ def terms_of(size: Size) -> Terms:
 
 
 def from_terms(terms: Terms) -> Size:
+    arithmetic.terms += len(terms)
     if 0 in terms.values():
         terms = {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
     if not any(terms):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tensortypes.checker.evaluation import operations
+from tensortypes.checker.interpreter.operations import rules
 from tensortypes.checker.project import Project
 from tensortypes.settings import Settings
 
@@ -137,14 +137,14 @@ def test_checking_leaves_the_interpreters_settings_alone(folder):
 @pytest.fixture
 def faulty(folder, monkeypatch):
     """A file in which each use of `tril` makes the checker itself fail."""
-    dispatch = operations.dispatch
+    dispatch = rules.dispatch
 
     def failing(vm, name, *rest):
         if name.endswith("tril"):
             raise KeyError("planted")
         return dispatch(vm, name, *rest)
 
-    monkeypatch.setattr(operations, "dispatch", failing)
+    monkeypatch.setattr(rules, "dispatch", failing)
     monkeypatch.delenv("TENSORTYPES_RAISE_FAULTS")
     folder.write(
         {

@@ -2,10 +2,10 @@
 
 import torch
 
-import tensortypes.checker.project  # noqa: F401  It registers the interpreter's own functions.
-from tensortypes.checker.evaluation.externals import NATIVES
+from tensortypes.checker import models
+from tensortypes.checker.calls.registry import MODELS
 from tensortypes.ops.dispatch import is_modelled
-from tensortypes.ops.registry import PROPERTIES, load_rules
+from tensortypes.ops.registry import PROPERTIES
 
 # Kernels of one vendor, or for quantized tensors, which the page names as groups.
 GROUPS = ("cudnn_", "fbgemm_", "miopen_", "mkldnn_", "quantized_", "q_")
@@ -13,7 +13,7 @@ GROUPS = ("cudnn_", "fbgemm_", "miopen_", "mkldnn_", "quantized_", "q_")
 
 def unmodelled():
     """The names of operators that `torch` or `Tensor` exports, outside `GROUPS`."""
-    load_rules()
+    models.load()
     operators = {
         name.removeprefix("aten::").partition(".")[0]
         for name in torch._C._dispatch_get_all_op_names()
@@ -28,4 +28,4 @@ def unmodelled():
         and {name, f"{prefix.removeprefix('torch.')}_{name}"} & operators
         and callable(getattr(space, name))
     ]
-    return [n for n in names if not (is_modelled(n) or n in PROPERTIES or n in NATIVES)]
+    return [n for n in names if not (is_modelled(n) or n in PROPERTIES or n in MODELS)]

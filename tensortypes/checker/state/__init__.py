@@ -1,1 +1,1 @@
-"""Abstract values, and the state of one run."""
+"""The state of one run: the heap, the current path, the budget and what has been recorded."""

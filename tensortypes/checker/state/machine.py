@@ -1,263 +1,233 @@
-"""The state of one run of the interpreter."""
+"""One run of the interpreter: its parts, and the calls that are in progress."""
 
 import ast
-from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from tensortypes.checker import limits
-from tensortypes.checker.sources.modules import Loader, Module
-from tensortypes.checker.state.store import Junction, Store, lasting_cell
-from tensortypes.checker.state.types import ANY, Type
-from tensortypes.checker.state.values import Class, Function, Manager, Scope
-from tensortypes.ops.context import Context
-from tensortypes.ops.values import ListValue, ObjectValue, Value
-from tensortypes.spec.devices import Device
+from tensortypes.checker.domain.joining import Joiner
+from tensortypes.checker.domain.tensors import NARROWED, RECORD, Tensor
+from tensortypes.checker.domain.types import ANY, Type
+from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Arguments,
+    Choice,
+    Class,
+    Consumer,
+    Function,
+    Scope,
+)
+from tensortypes.checker.index.loader import Loader
+from tensortypes.checker.index.modules import Module, Node, Site
+from tensortypes.checker.state.budget import Budget
+from tensortypes.checker.state.findings import Catcher, Finding
+from tensortypes.checker.state.heap import Heap, per_run_cell
+from tensortypes.checker.state.join_points import JoinPoint
+from tensortypes.checker.state.path import Path
+from tensortypes.checker.state.recording import Recorder
+from tensortypes.ops.values import ObjectValue, Value
+from tensortypes.spec.devices import Device, parse_device
 from tensortypes.spec.matching import Matcher
 from tensortypes.spec.mismatch import Mismatch
+from tensortypes.spec.sizes import next_serial
 from tensortypes.spec.tensors import Origin, TensorValue
 
 
-class Exhausted(Exception):
-    """The run has spent its steps."""
-
-
 class Unreachable(Exception):
-    """The expression being evaluated always raises."""
+    """The path ends in the expression that is being evaluated."""
+
+
+class Target(Protocol):
+    """Where `return`, `break` or `continue` leads."""
+
+    def jump(self, value: Value = ...) -> None: ...
 
 
 @dataclass(slots=True, eq=False)
 class Frame:
-    """One active call. `node` is the operation in progress; `doubted` counts its early exits."""
+    """One active call. `node` is the operation in progress, and `operands` are its inputs.
+
+    `return` jumps to `exit`, and `break` and `continue` to the last pair of `loops`.
+    """
 
     module: Module
     scope: Scope
-    node: ast.expr | ast.stmt | ast.arg
+    node: Node
     function: Function | None = None
     receiver: Value = None
-    exit: Junction | None = None
+    exit: Target | None = None
     returns: Type = ANY
     matcher: Matcher | None = None
-    yields: ListValue | None = None
-    loops: list[tuple[Junction, Junction]] = field(default_factory=list)
+    consumer: Consumer | None = None  # takes what a generator yields
+    owner: Class | None = None  # the class whose body this is
+    loops: list[tuple[Target, Target]] = field(default_factory=list)
     operands: list[tuple[ast.expr, Value]] = field(default_factory=list)
-    doubted: int = 0
-
-    def exits(self) -> int:
-        """How many paths have left by a return, or by a break or continue of the current loop."""
-        junctions = (self.exit, *(self.loops[-1] if self.loops else ()))
-        return sum(len(junction.paths) for junction in junctions if junction)
+    sizes: frozenset[str] = frozenset()  # the variables that were read off a tensor's shape
+    handling: tuple[Value, ...] = ()  # the exception classes of the current handler
+    discarded: ast.expr | None = None  # the last expression whose value was thrown away
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
-    module: Module
-    node: ast.expr | ast.stmt | ast.arg
-    function: str | None
+class Machine(ABC):
+    """Holds the state. The abstract methods are the only way into the interpreter from below it.
 
+    `script` holds the variables of `checked`, the module whose top level this run executes.
+    `uses` collects the modules that the run reads.
+    """
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """An error, with the calls that led to it and the expression that is to blame."""
+    frame: Frame
 
-    mismatch: Mismatch
-    stack: tuple[Site, ...]
-    operand: ast.expr | None
-    branches: int
-    neighbour: str | None  # a variable that is on the device which the culprit needs
-
-
-@dataclass(slots=True)
-class Sightings:
-    """What the expressions of the checked file held in one run."""
-
-    values: dict[tuple[ast.AST, str], list[Value]] = field(default_factory=dict)
-    losses: set[ast.Call] = field(default_factory=set)
-    # The lines of an annotated function that this run entered with no caller.
-    own: range = range(0)
-
-
-class Machine(Context):
-    """`uses` collects the modules that the run reads. `checked` is the file being reported on."""
-
-    def __init__(self, loader: Loader, uses: set[Module], allowance: int) -> None:
-        super().__init__()
+    def __init__(self, loader: Loader, checked: Module, uses: set[Module], allowance: int) -> None:
         self.loader = loader
+        self.checked = checked
         self.uses = uses
-        self.store = Store(self.facts)
-        self.frames: list[Frame] = []
-        self.frame: Frame
-        self.checked: Module | None = None
-        self.script: Scope | None = None
+        self.heap = Heap()
+        self.path = Path()
+        self.facts = self.path.facts
+        self.budget = Budget(allowance)
+        self.recorder = Recorder()
         self.findings: list[Finding] = []
-        self.sightings = Sightings()
-        self.observing = False
-        self.observing_expressions = False
-        self.steps = 0
-        self.allowance = allowance
-        self.thorough = allowance > limits.GLOBAL_STEPS
-        self.overrun = limits.OVERRUN
-        # Follow only the calls that take or make a tensor.
-        self.choosy = False
-        self.modest = False
-        self.was_cut = False
-        self.wants_more = False
-        self.met_annotation = False
-        # Above zero, the current path may be one that these values never take.
-        self.doubt = 0
-        self.branches = 0
-        # A parameter is one of several kinds of tensor, and an option may say which.
-        self.varied = False
-        self.described: set[tuple[Matcher, Class]] = set()
-        self.backward_passes = 0
-        self.changed = self.store.changed
-        # The module-level names that this run has assigned, and what is left of its iterators.
-        self.assigned = lasting_cell()
-        # The undecided tests that the current path is under.
-        self.guards: list[ast.expr] = []
-        self.originals: dict[TensorValue, TensorValue] = {}
-        # Modules whose parts were handed out as unknown values, as by `modules()`.
-        self.exposed: list[ObjectValue] = []
-        self.followed: set[ast.AST] = set()
+        self.frames: list[Frame] = []
+        self.catchers: list[Catcher] = []
+        self.script: Scope | None = None
+        # Autocast and torch's defaults.
+        self.modes = per_run_cell()
+        # The names of other modules that this run has assigned, and what is left of its iterators.
+        self.assigned = per_run_cell()
+        # When each object last had a part replaced, and when it was last cast or moved.
+        self.altered: dict[ObjectValue, int] = {}
+        self.moved: dict[ObjectValue, int] = {}
+        # The modules whose importing has had its effects.
+        self.replayed: set[Module] = set()
+        # Set if the run works out a value that other runs will share.
+        self.shared = False
+        # The call by which the entry point passes on its own `**kwargs`, as its last act.
+        self.forwarding: ast.expr | None = None
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def execute(self, body: list[ast.stmt]) -> bool:
+        """Whether control goes on after the statements."""
+
+    @abstractmethod
+    def call(self, callee: Value, arguments: Arguments) -> Value: ...
 
     @abstractmethod
     def spawn(self, module: Module) -> "Machine":
-        """A machine for a value that outlives this run, such as a module-level name."""
+        """A machine for a value that outlives this run, such as a name of an imported module."""
+
+    def invoke(self, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
+        return self.call(callee, Arguments(list(args), kwargs))
 
     def push(self, frame: Frame) -> None:
         self.frames.append(frame)
         self.frame = frame
 
     def pop(self) -> None:
-        self.doubt -= self.frames.pop().doubted
+        self.frames.pop()
         if self.frames:
             self.frame = self.frames[-1]
 
     @contextmanager
-    def inside(
-        self, module: Module, scope: Scope | None, node: ast.expr | ast.stmt
-    ) -> Iterator[None]:
+    def inside(self, module: Module, scope: Scope | None, node: Node) -> Iterator[None]:
         """Evaluate in the scope where something was defined."""
-        self.push(Frame(module, Scope(scope), node))
+        self.push(Frame(module, Scope(scope, passing=True), node))
         try:
             yield
         finally:
             self.pop()
 
-    @contextmanager
-    def managed(self, manager: Manager) -> Iterator[None]:
-        autocast, device = self.autocast, self.default_device
-        regions = {**autocast, **manager.autocast}
-        self.autocast = {kind: region for kind, region in regions.items() if region}
-        self.default_device = manager.device or device
-        self.doubt += manager.expects_failure
-        try:
-            yield
-        finally:
-            self.doubt -= manager.expects_failure
-            self.autocast = autocast
-            if manager.device:
-                self.default_device = device
+    def join_point(self, *, fork: bool = False, exclusive: bool = False) -> JoinPoint:
+        return JoinPoint(self.heap, self.path, fork=fork, exclusive=exclusive)
 
-    def is_spent(self, module: Module) -> bool:
-        """Whether calls into the module are no longer followed. A brief class run stays at home."""
-        abroad = self.allowance == limits.BRIEF_STEPS and self.checked not in (module, None)
-        return self.steps > self.allowance or (abroad and not self.choosy and not self.thorough)
-
-    def step(self) -> None:
-        self.steps += 1
-        if self.steps > self.allowance + self.overrun:
-            raise Exhausted
-
-    def branch(self, *arms: Callable[[], tuple[bool, Value]], doubtful: bool) -> tuple[bool, Value]:
-        """Run each arm from the current state and join those that end alive, with their values."""
-        store = self.store
-        junction = Junction(store, fork=True, exclusive=True)
-        autocast, dtype, device = self.autocast, self.default_dtype, self.default_device
-        store.forks += 1
-        self.branches += 1
-        self.doubt += doubtful
-        try:
-            for arm in arms:
-                try:
-                    alive, value = arm()
-                except Unreachable:
-                    alive, value = False, None
-                dtype, device = dtype | self.default_dtype, device | self.default_device
-                if alive and (junction.paths or arm is not arms[-1]):
-                    junction.arrive(value)
-                    alive = False
-                if not alive:
-                    junction.rewind()
-        finally:
-            store.forks -= 1
-            self.branches -= 1
-            self.doubt -= doubtful
-        self.autocast, self.default_dtype, self.default_device = autocast, dtype, device
-        alive = junction.close(alive, value)
-        self.steps += sum(len(path.changes) for path in junction.paths) // 8
-        return alive, junction.value
-
-    def current(self, tensor: TensorValue) -> TensorValue:
-        """The tensor after any in-place change, and with what tests have shown of its device."""
-        tensor = self.store.latest(tensor)
-        tested = self.changed.get(tensor.device.variable)
-        if tested is None:
-            return tensor
-        return tensor.but(
-            device=tested if isinstance(tested, Device) else Device(tensor.device.kinds)
-        )
-
-    def mutate(self, tensor: TensorValue, becomes: TensorValue) -> None:
-        self.store.set(self.changed, self.originals.get(tensor, tensor), becomes)
+    @property
+    def site(self) -> Site:
+        return Site(self.frame.module, self.frame.node)
 
     def origin(self, what: str, adjustable: bool = False, stated: bool = False) -> Origin:
         frame = self.frame
         return Origin(frame.module.label, frame.node.lineno, what, adjustable, stated)
 
+    def lost(self, reason: Reason, subject: str = "", tensor: bool = False) -> Lost:
+        """An unknown value whose cause is the current operation."""
+        return Lost(Cause(reason, self.site, subject), tensor)
+
+    def bound_reached(self, bound: str) -> Cause:
+        self.budget.bounds.setdefault(bound, self.site)
+        return Cause(Reason.BOUND, self.site, bound)
+
+    def note_alteration(self, owner: ObjectValue) -> None:
+        self.altered[owner] = next_serial()
+
+    def mutate(self, tensor: Tensor, record: Value) -> None:
+        """Change a tensor in place. Whatever may be the same tensor may have changed too."""
+        aliases = tensor.aliases() if tensor.sources or tensor.derived else ()
+        self.budget.steps += len(aliases) // 8
+        for alias in aliases:
+            self._overwrite(alias, Joiner(self.facts).value(alias.held, record))
+        self._overwrite(tensor, record)
+
+    def narrow(self, tensor: Tensor, record: TensorValue) -> None:
+        """Note what a test has shown of a tensor, which holds until paths meet."""
+        if type(self.path.pick(tensor.held)) is not Choice:
+            self.heap.set(tensor.cell, NARROWED, record)
+
     def report(self, mismatch: Mismatch) -> None:
-        if self.doubt or any(_may_keep_out(test, mismatch) for test in self.guards):
-            return
-        if self.varied and self.facts.lenient:
-            return
-        culprit, operand = mismatch.culprit, None
-        for node, value in reversed(self.frame.operands):
-            if (
-                culprit
-                and isinstance(value, TensorValue)
-                and (value.dtype, value.device) == (culprit.dtype, culprit.device)
-                and (value.dtype_from, value.shape_from) == (culprit.dtype_from, culprit.shape_from)
-            ):
-                operand = node
-        stack = tuple(
-            Site(f.module, f.node, f.function.name if f.function else None) for f in self.frames
-        )
-        wanted = mismatch.other and mismatch.other.device
-        neighbours = (
-            name
-            for name, value in self.frame.scope.items()
-            if isinstance(name, str) and isinstance(value, TensorValue) and value.device == wanted
-        )
+        """The current operation fails on the current path."""
+        frame, record = self.frame, self.path.record
+        culprit, wanted = mismatch.culprit, mismatch.other and mismatch.other.device
+        blamed = [
+            node
+            for node, value in frame.operands
+            if culprit and isinstance(tensor := self.path.pick(value), Tensor)
+            if _is_same_input(record(tensor), culprit)
+        ]
+        neighbours = self._spellings_of(wanted) if wanted and mismatch.kind == "device" else []
         self.findings.append(
-            Finding(mismatch, stack, operand, self.branches, next(neighbours, None))
+            Finding(
+                self.path.condition,
+                mismatch,
+                tuple(Site(active.module, active.node) for active in self.frames),
+                tuple(self.catchers),
+                frame.function.name if frame.function else None,
+                next(iter(blamed), None),
+                next(iter(neighbours), None),
+            )
         )
 
-    def sight(self, node: ast.AST, kind: str, value: Value) -> None:
-        if self.frame.module is self.checked:
-            seen = self.sightings.values.setdefault((node, kind), [])
-            if len(seen) < limits.UNROLLED_TURNS:
-                seen.append(self.resolved(value))
+    def _spellings_of(self, device: Device) -> list[str]:
+        """The variables in view that hold this device, and then the tensors that are on it."""
+        scopes = self.frame.scope, self.script if self.frame.module is self.checked else None
+        held = [
+            (str(k), v) for scope in scopes if scope for k, v in scope.items() if isinstance(k, str)
+        ]
+        picked = [(name, self.path.pick(value)) for name, value in held]
+        local = picked[: len(self.frame.scope)]
+        return [
+            *(
+                name
+                for name, v in picked
+                if (parse_device(v) if isinstance(v, str) else v) == device
+            ),
+            *(
+                f"{name}.device"
+                for name, v in local
+                if isinstance(v, Tensor) and self.path.record(v).device == device
+            ),
+        ]
 
-    @abstractmethod
-    def resolved(self, value: Value) -> Value:
-        """The value with its sizes in their simplest known form."""
+    def _overwrite(self, tensor: Tensor, record: Value) -> None:
+        if record is not tensor.held:
+            self.heap.set(tensor.cell, RECORD, record)
+            if NARROWED in tensor.cell:
+                self.heap.set(tensor.cell, NARROWED, MISSING)
 
 
-def _may_keep_out(test: ast.expr, mismatch: Mismatch) -> bool:
-    """Whether an undecided test may save its branch for another torch, dtype or device."""
-    words = {getattr(part, "attr", None) or getattr(part, "id", "") for part in ast.walk(test)}
-    if any("version" in word.lower() for word in words):
-        return True
-    probes = ("type", "get_device", "isinstance", "str", "element_size")
-    return mismatch.kind != "shape" and not words.isdisjoint(probes)
+def _is_same_input(record: TensorValue, culprit: TensorValue) -> bool:
+    """A rule may have copied its input, so the two are compared by their parts."""
+    parts = ("dtype", "device", "dtype_from", "shape_from")
+    return all(getattr(record, part) == getattr(culprit, part) for part in parts)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tensortypes.checker.sources.source import decode_source, parse_source
+from tensortypes.checker.index.source import decode_source, parse_source
 from tensortypes.cli.annotate.functions import functions_in
 from tensortypes.cli.annotate.loosening import Draft, loosen
 from tensortypes.cli.annotate.proposals import propose, size_names, takes_one_shape

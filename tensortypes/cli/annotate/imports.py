@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 import libcst.matchers as m
 
-from tensortypes.checker.sources.source import parse_source
+from tensortypes.checker.index.source import parse_source
 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 _IMPORTS = m.SimpleStatementLine(body=[m.AtLeastN(m.Import() | m.ImportFrom(), n=1)])

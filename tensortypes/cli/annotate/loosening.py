@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tensortypes.checker.project import Project
 from tensortypes.checker.report import Diagnostic
-from tensortypes.checker.sources.source import decode_source
+from tensortypes.checker.index.source import decode_source
 from tensortypes.cli.annotate.axes import Axis
 from tensortypes.cli.annotate.functions import Function
 from tensortypes.cli.annotate.proposals import Proposal

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tensortypes.checker.project import Project
 from tensortypes.checker.report import Diagnostic, Observation
-from tensortypes.checker.sources.source import parse_source
+from tensortypes.checker.index.source import parse_source
 from tensortypes.cli.document import Document, syntax_diagnostic
 from tensortypes.cli.half_typed import repair
 from tensortypes.cli.ignores import unsilenced

@@ -1,0 +1,1 @@
+"""From what the runs found to what the user is told."""

@@ -1,0 +1,118 @@
+"""An error in words: what failed, under which options, what led there, and how to mend it."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+
+from tensortypes.checker.analysis import Failure, Place
+from tensortypes.checker.calls.titles import title_of
+from tensortypes.checker.diagnostics.verdicts import Verdict
+from tensortypes.checker.domain.conditions import Test
+from tensortypes.checker.index.modules import Site
+from tensortypes.checker.report import Edit, Span
+from tensortypes.spec.dtypes import DType
+from tensortypes.spec.mismatch import Mismatch
+from tensortypes.spec.tensors import Origin, TensorValue, spell_shape
+
+_TIGHT = (ast.Name, ast.Attribute, ast.Call, ast.Subscript)
+_IGNORE = re.compile(r"#\s*type:\s*ignore(\[[^\]]*\btensor\b[^\]]*\]|\s*($|#))")
+_CAST_DTYPES = {
+    "float": "float32",
+    "double": "float64",
+    "half": "float16",
+    "int": "int32",
+    "byte": "uint8",
+}
+
+
+def span_of(node: ast.AST) -> Span:
+    line, column = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
+    end_line, end_column = getattr(node, "end_lineno", None), getattr(node, "end_col_offset", None)
+    return Span(line, column, end_line or line, column if end_column is None else end_column)
+
+
+def failure_of(
+    verdict: Verdict, sites: Mapping[Test, Site | None], premises: Sequence[str]
+) -> Failure:
+    """`sites` says where the run asked each option. One that it never asked goes unmentioned."""
+    finding, mismatch = verdict.finding, verdict.finding.mismatch
+    assert mismatch is not None
+    asked = [
+        (sites[test], test.wording[outcome]) for test, outcome in verdict.witness if test in sites
+    ]
+    asked.sort(key=lambda pair: (pair[0].node.lineno if pair[0] else 0, pair[1]))
+    notes = [f"when {words}" + (f" ({site})" if site else "") for site, words in asked]
+    cast = mismatch.cast
+    if mismatch.kind == "device" and finding.neighbour:
+        cast = f".to({finding.neighbour})"
+    # The advice says "there" and "it", so it comes right after the culprit's origin.
+    origins, advice = _origins(mismatch), mismatch.fix or _advice(mismatch, cast)
+    split = len(origins) if mismatch.fix else 1
+    notes += [*origins[:split], *filter(None, [advice]), *origins[split:]]
+    edit = None
+    operand, culprit = finding.operand, mismatch.culprit
+    if cast and operand and culprit and not culprit.parameter:
+        tight = isinstance(operand, _TIGHT)
+        edit = Edit(span_of(operand), "" if tight else "(", cast if tight else f"){cast}")
+    return Failure(
+        tuple(
+            Place(str(s.module.path), s.module.label, span_of(s.node), _is_ignored(s))
+            for s in finding.stack
+        ),
+        finding.function,
+        f"tensor-{mismatch.kind}",
+        f"{title_of(mismatch.operation or 'this operation')} {mismatch.message}",
+        tuple(notes),
+        edit,
+        tuple(premises),
+    )
+
+
+def _origins(mismatch: Mismatch) -> list[str]:
+    notes, told = [], []
+    for subject, tensor in (("it", mismatch.culprit), ("the other", mismatch.other)):
+        if tensor is None:
+            continue
+        origin, change = _history(mismatch, tensor)
+        if origin is not None and origin not in told:
+            told.append(origin)
+            subject = "the parameter" if tensor.parameter else subject
+            notes.append(f"{subject} {change} at {origin.path}:{origin.line}, {origin.what}")
+    return notes
+
+
+def _history(mismatch: Mismatch, tensor: TensorValue) -> tuple[Origin | None, str]:
+    if mismatch.kind == "shape":
+        return tensor.shape_from, f"got shape {spell_shape(tensor.shape)}"
+    if mismatch.kind == "device":
+        return tensor.device_from, f"was put on {tensor.device.described()}"
+    return tensor.dtype_from, f"became {DType(tensor.dtype.options)}"
+
+
+def _advice(mismatch: Mismatch, cast: str | None) -> str | None:
+    culprit, other = mismatch.culprit, mismatch.other
+    if culprit is None or cast is None:
+        return None
+    if culprit.parameter:
+        return f"call {cast} on its module; that reaches layers in an nn.ModuleList, not in a list"
+    origin, _ = _history(mismatch, culprit)
+    advice = f"call {cast} on it"
+    if origin and origin.adjustable and mismatch.kind != "shape":
+        word, _, argument = cast[1:-1].partition("(")
+        if mismatch.kind == "device":
+            keyword = "device=" + (argument or f'"{word}"')
+        else:
+            keyword = "dtype=" + (argument or f"torch.{_CAST_DTYPES.get(word, word)}")
+        advice = f"pass {keyword} there, or call {cast}"
+    return (
+        f"{advice}, or convert the module"
+        if other and other.parameter and mismatch.kind == "dtype"
+        else advice
+    )
+
+
+def _is_ignored(site: Site) -> bool:
+    lines = site.module.lines
+    return (
+        site.node.lineno <= len(lines) and _IGNORE.search(lines[site.node.lineno - 1]) is not None
+    )

@@ -1,0 +1,1 @@
+"""The abstract values, the conditions under which they hold, and how they are joined."""

@@ -1,0 +1,70 @@
+"""Tensors with identity. Variables hold a `Tensor`, and rules see its record, a `TensorValue`."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from tensortypes.checker.domain.unknowns import Cause
+from tensortypes.ops.values import Abstract, Cell, Value
+from tensortypes.spec.dtypes import NUM
+from tensortypes.spec.tensors import TensorValue
+
+RECORD: Final = "record"
+NARROWED: Final = "narrowed"
+"""In a tensor's cell, the record with what the current path's tests have shown."""
+
+
+class Tensor(Abstract):
+    """A reference to a record in the heap, so that a change in place reaches every holder.
+
+    `sources` are the tensors that this one may be, as after a join or a cast that may have had
+    nothing to do. `cause` says why not more is known of it. A `presumed` one came from calling a
+    method such as `.to()` on an unknown value, which may as well have been a module.
+    """
+
+    __slots__ = ("cause", "cell", "derived", "presumed", "sources")
+
+    def __init__(
+        self, record: Value, cause: Cause | None = None, sources: tuple["Tensor", ...] = ()
+    ) -> None:
+        self.cell = Cell()
+        self.cell[RECORD] = record
+        self.cause = cause
+        self.presumed = False
+        self.sources = sources
+        self.derived: tuple[Tensor, ...] = ()
+        for source in sources:
+            self.may_be(source)
+
+    @property
+    def held(self) -> Value:
+        """The record, or a choice among records."""
+        cell = self.cell
+        return cell[NARROWED] if NARROWED in cell else cell[RECORD]
+
+    def may_be(self, source: "Tensor") -> None:
+        if source not in self.sources:
+            self.sources += (source,)
+        source.derived += (self,)
+
+    def aliases(self) -> list["Tensor"]:
+        """The other references that may be this very tensor."""
+        ancestors = _closure([self], "sources")
+        return [tensor for tensor in _closure(ancestors, "derived") if tensor is not self]
+
+
+def is_informative(record: TensorValue) -> bool:
+    """Whether enough is known to check an operation: a family of dtypes, and the rank or a size."""
+    return len(record.dtype.options) < len(NUM.options) and (
+        len(record.shape) != 1 or record.rank == 1
+    )
+
+
+def _closure(start: Iterable[Tensor], link: str) -> list[Tensor]:
+    found = dict.fromkeys(start)
+    waiting = list(found)
+    for tensor in waiting:
+        for other in getattr(tensor, link):
+            if other not in found:
+                found[other] = None
+                waiting.append(other)
+    return waiting

@@ -1,0 +1,1 @@
+"""Where runs start: scripts, annotated signatures, and whatever no caller reaches."""

@@ -1,0 +1,1 @@
+"""Finding and parsing source files, and what their syntax trees say. Nothing is ever imported."""

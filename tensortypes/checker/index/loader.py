@@ -1,0 +1,168 @@
+"""Finding the source of imported modules."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tensortypes.checker.index.modules import Module
+from tensortypes.checker.index.source import decode_source
+
+_TENSOR_LIBRARIES = ("torch", "tensortypes", "jaxtyping")
+_SMALL_LIBRARY = 20
+
+
+class Loader:
+    def __init__(self, search_path: Sequence[Path]) -> None:
+        here = Path.cwd()
+        folders = [*search_path, here, here / "src", *map(Path, filter(None, sys.path))]
+        self.search_path = list(dict.fromkeys(Path(os.path.abspath(f)) for f in folders))
+        self.unsaved: dict[Path, str] = {}
+        self.modules: dict[Path, Module] = {}
+        self._listings: dict[Path, frozenset[str]] = {}
+        self._found: dict[tuple[Path, str], Module | None] = {}
+        self._submodules: dict[tuple[Module, str], Module | None] = {}
+
+    def load(self, path: Path, root: Path | None = None) -> Module:
+        """Raises `OSError`. Undecodable text is the module's `error`."""
+        if path not in self.modules:
+            module = Module(path, root or self._root_of(path), "")
+            try:
+                if path in self.unsaved:
+                    module.text = self.unsaved[path].removeprefix("\ufeff")
+                    module.text = module.text.replace("\r\n", "\n").replace("\r", "\n")
+                elif root is None or not path.is_dir():
+                    module.text = decode_source(path.read_bytes())
+            except SyntaxError as error:
+                module.error = error
+            self.modules[path] = module
+        return self.modules[path]
+
+    def release(self, module: Module) -> None:
+        """Free a file that nothing imports, so that a large run stays small."""
+        del self.modules[module.path]
+        module.values.clear()
+        module.imports.clear()
+
+    def forget(self, path: Path) -> None:
+        """Drop a file, and all that was worked out from it."""
+        self._listings.clear()
+        self._found.clear()
+        self._submodules.clear()
+        gone = self.modules.pop(path, None)
+        stale = {gone}
+        while more := {m for m in self.modules.values() if m not in stale and m.uses & stale}:
+            stale |= more
+        # A new file may be what an import failed to find before.
+        for module in self.modules.values():
+            module.imports.clear()
+            if gone is None or module in stale:
+                module.values.clear()
+                module.uses.clear()
+
+    def find(self, importer: Module, name: str, level: int = 0) -> Module | None:
+        """The module that `importer` gets for a dotted name, with `level` leading dots."""
+        if (name, level) not in importer.imports:
+            importer.imports[name, level] = self._find(importer, name, level)
+        return importer.imports[name, level]
+
+    def submodule(self, package: Module, name: str) -> Module | None:
+        if (package, name) not in self._submodules:
+            found = self._inside(package.folder, name, package.root) if package.folder else None
+            self._submodules[package, name] = found
+        return self._submodules[package, name]
+
+    def beside(self, importer: Module, name: str) -> Module | None:
+        """The Python file that a script opens by this path, from its own folder or from here."""
+        for folder in (importer.path.parent, Path.cwd()) if name.endswith(".py") else ():
+            path = Path(os.path.abspath(folder / name))
+            if path.name in self._listing(path.parent) and not path.is_dir():
+                return self._imported(path, path.parent)
+        return None
+
+    def folders_searched(self, root: Path) -> list[Path]:
+        """Where an absolute import is looked for, from a module with this root."""
+        # A script in a subfolder usually runs with its project's root on the path.
+        above = [f for p in root.parents[:3] for f in (p, p / "src") if self._is_root(p)]
+        return [root, root / "src", *self.search_path, *above]
+
+    def _find(self, importer: Module, name: str, level: int) -> Module | None:
+        parts = name.split(".") if name else []
+        if level:
+            parents = importer.path.parents
+            if level > len(parents):
+                return None
+            module = self._package(parents[level - 1], importer.root)
+        else:
+            module = self._top_level(importer, parts.pop(0))
+        for part in parts:
+            module = module and self.submodule(module, part)
+        return module
+
+    def _top_level(self, importer: Module, name: str) -> Module | None:
+        key = importer.root, name
+        if key not in self._found:
+            found = None
+            for folder in self.folders_searched(importer.root):
+                module = self._inside(folder, name, folder)
+                found = module if module and (not found or module.path.is_file()) else found
+                if module and module.path.suffix == ".py":
+                    found = module
+                    break
+            if found and found.root != importer.root and self._is_unrelated(found, name):
+                found = None
+            self._found[key] = found
+        return self._found[key]
+
+    def _is_root(self, folder: Path) -> bool:
+        return not self._listing(folder).isdisjoint(("pyproject.toml", "setup.py", ".git"))
+
+    def _is_unrelated(self, module: Module, name: str) -> bool:
+        """Whether it is a large installed library that does not depend on torch."""
+        for entry in self._listing(module.root):
+            if entry.endswith(".dist-info") and entry.lower().startswith(f"{name.lower()}-"):
+                from importlib.metadata import Distribution
+
+                library = Distribution.at(module.root / entry)
+                needs = [*(library.requires or ()), *module.imported_names]
+                files = (library.read_text("RECORD") or "").count(".py,")
+                related = any(need.startswith(_TENSOR_LIBRARIES) for need in needs)
+                return files > _SMALL_LIBRARY and not related
+        return False
+
+    def _inside(self, folder: Path, name: str, root: Path) -> Module | None:
+        listing = self._listing(folder)
+        package = name in listing and "__init__.py" in self._listing(folder / name)
+        if f"{name}.py" in listing and not package:
+            return self._imported(folder / f"{name}.py", root)
+        if name in listing and self._listing(folder / name):
+            return self._package(folder / name, root)
+        return None
+
+    def _package(self, folder: Path, root: Path) -> Module | None:
+        regular = "__init__.py" in self._listing(folder)
+        return self._imported(folder / "__init__.py" if regular else folder, root)
+
+    def _imported(self, path: Path, root: Path) -> Module | None:
+        try:
+            module = self.load(path, self._root_of(path) if path.suffix == ".py" else root)
+        except OSError:
+            return None
+        module.imported = True
+        return module
+
+    def _root_of(self, path: Path) -> Path:
+        folder = path.parent
+        while "__init__.py" in self._listing(folder) and folder != folder.parent:
+            folder = folder.parent
+        return folder
+
+    def _listing(self, folder: Path) -> frozenset[str]:
+        if folder not in self._listings:
+            try:
+                names = os.listdir(folder)
+            except (OSError, ValueError):
+                names = []
+            names += [path.name for path in self.unsaved if path.parent == folder]
+            self._listings[folder] = frozenset(names)
+        return self._listings[folder]

@@ -1,0 +1,1 @@
+"""The abstract interpreter. Its parts call one another, as the language's constructs do."""

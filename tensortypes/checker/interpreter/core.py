@@ -1,0 +1,42 @@
+"""The machine, wired to the parts that evaluate code."""
+
+import ast
+
+from tensortypes.checker import limits
+from tensortypes.checker.domain.values import Arguments
+from tensortypes.checker.index.modules import Module
+from tensortypes.checker.interpreter import observing
+from tensortypes.checker.interpreter.objects import calls
+from tensortypes.checker.interpreter.syntax import expressions, statements
+from tensortypes.checker.state.machine import Machine, Unreachable
+from tensortypes.ops.values import Value
+
+
+class Interpreter(Machine):
+    def evaluate(self, node: ast.expr) -> Value:
+        value = expressions.EVALUATORS[type(node)](self, node)
+        if self.recorder.expressions and self.recorder.observing and isinstance(node, _OBSERVED):
+            observing.observe(self, node, "expression", value)
+        return value
+
+    def execute(self, body: list[ast.stmt]) -> bool:
+        executors, step = statements.EXECUTORS, self.budget.step
+        try:
+            for node in body:
+                step()
+                if not executors[type(node)](self, node):
+                    return False
+        except Unreachable:
+            return False
+        return True
+
+    def call(self, callee: Value, arguments: Arguments) -> Value:
+        return calls.call(self, callee, arguments)
+
+    def spawn(self, module: Module) -> Machine:
+        own = Interpreter(self.loader, module, module.uses, limits.IMPORT_STEPS)
+        own.shared = True
+        return own
+
+
+_OBSERVED = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript, ast.Name, ast.Attribute)

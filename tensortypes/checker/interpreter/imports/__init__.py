@@ -1,0 +1,1 @@
+"""Names, and the state of imported modules."""

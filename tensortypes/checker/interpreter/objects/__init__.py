@@ -1,0 +1,1 @@
+"""Functions, classes, their instances, and the modules of torch.nn."""

@@ -1,0 +1,64 @@
+"""What a DataLoader's default collation makes of its dataset's samples."""
+
+from dataclasses import replace
+
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.types import Plain, Type, parts_of
+from tensortypes.checker.domain.unknowns import Lost
+from tensortypes.checker.domain.values import MISSING, Choice, DictValue, Entries
+from tensortypes.checker.interpreter.branching import each_leaf
+from tensortypes.checker.interpreter.objects import classes
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.values import (
+    UNKNOWN,
+    ArrayValue,
+    ListValue,
+    ObjectValue,
+    Scalar,
+    Value,
+    items_of,
+)
+from tensortypes.spec.devices import CPU
+from tensortypes.spec.dtypes import BOOL, FLOAT64, INT64
+from tensortypes.spec.sizes import Size, Sym, unknown_size
+from tensortypes.spec.tensors import TensorValue
+
+_DTYPES = {bool: BOOL, int: INT64, Sym: INT64, float: FLOAT64}
+
+
+def is_sample_type(type_: Type) -> bool:
+    """No batch holds a plain number, so such a type must describe a sample."""
+    return type_ in (Plain("int"), Plain("float")) or any(map(is_sample_type, parts_of(type_)))
+
+
+def collated(vm: Machine, sample: Value, size: Size | None = None) -> Value:
+    size = unknown_size() if size is None else size
+    origin = vm.origin("the DataLoader's batches")
+    if type(sample) is Choice:
+        return each_leaf(vm.path.pick(sample), lambda leaf: collated(vm, leaf, size))
+    if isinstance(sample, Tensor):
+
+        def stacked(row: Value) -> Value:
+            assert isinstance(row, TensorValue)
+            return replace(row, shape=(size, *row.shape), parameter=False, shape_from=origin)
+
+        return Tensor(each_leaf(sample.held, stacked), sample.cause)
+    if isinstance(sample, Lost):
+        return Lost(sample.cause, True)
+    if isinstance(sample, ArrayValue):
+        return Tensor(
+            TensorValue(sample.dtype, (size, *sample.shape), CPU, False, origin, origin, origin)
+        )
+    if dtype := _DTYPES.get(sample.type if isinstance(sample, Scalar) else type(sample)):
+        return Tensor(TensorValue(dtype, (size,), CPU, False, origin, origin, origin))
+    if isinstance(sample, DictValue):
+        items = {key: collated(vm, item, size) for key, item in sample.entries.items.items()}
+        return DictValue(Entries(items, MISSING if sample.entries.rest is MISSING else UNKNOWN))
+    if isinstance(sample, ObjectValue) and classes.is_named_tuple(sample.cls):
+        batch = ObjectValue(sample.cls)
+        batch.cell.update({n: collated(vm, sample[n], size) for n in classes.fields_of(sample.cls)})
+        return batch
+    parts = items_of(sample)
+    return (
+        UNKNOWN if parts is None else ListValue(tuple(collated(vm, part, size) for part in parts))
+    )

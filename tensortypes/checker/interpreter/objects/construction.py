@@ -1,0 +1,163 @@
+"""Calling a class."""
+
+from tensortypes.checker.calls.binding import bind
+from tensortypes.checker.domain.types import InstanceType
+from tensortypes.checker.domain.unknowns import Reason
+from tensortypes.checker.domain.values import (
+    BUILT,
+    CHILDREN,
+    ITEMS,
+    MISSING,
+    OPEN,
+    SITE,
+    Arguments,
+    Class,
+    DictValue,
+    Entries,
+    Function,
+    Member,
+    Method,
+)
+from tensortypes.checker.interpreter.annotations import enforcement, reading
+from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape
+from tensortypes.checker.interpreter.operations import comparisons, containers
+from tensortypes.checker.state.machine import Machine
+from tensortypes.contracts.signatures import Parameters
+from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Record, Unknown, Value
+from tensortypes.spec.sizes import next_serial
+
+CONTAINERS = frozenset(
+    External(f"torch.nn.{name}")
+    for name in ("Sequential", "ModuleList", "ModuleDict", "ParameterList", "ParameterDict")
+)
+_MAPPINGS = frozenset({External("builtins.dict"), External("collections.OrderedDict")})
+
+
+def construct(vm: Machine, cls: Class | External, arguments: Arguments) -> Value:
+    if isinstance(cls, Class):
+        if classes.enum_kind(cls) is not classes.EnumKind.NONE:
+            return _enum_member(vm, cls, arguments)
+        if classes.is_typed_dict(cls):
+            made = vm.call(External("builtins.dict"), arguments)
+            return enforcement.check_value(vm, f"{cls.node.name}()", "", InstanceType(cls), made)
+        vm.recorder.constructed.add(cls)
+        if _makes_its_own(cls):
+            return calls.call_unknown(vm, arguments)
+    instance = blank(vm, cls)
+    initialiser = initialiser_of(cls)
+    if isinstance(initialiser, Method):
+        return vm.call(initialiser, arguments.after(instance))
+    if initialiser is MISSING:
+        escape.escape(vm, arguments.values())
+    else:
+        vm.call(attributes.bound(vm, initialiser, instance, cls), arguments)
+        if isinstance(initialiser, Unknown):
+            escape.escape(vm, [instance])
+    instance.cell[BUILT] = next_serial()
+    return instance
+
+
+def _makes_its_own(cls: Class) -> bool:
+    """Whether `__new__` or a metaclass may give something other than a plain instance."""
+    hooks = (cls, "__new__"), (cls.metaclass, "__call__"), (cls.metaclass, "__new__")
+    return any(isinstance(classes.find_member(*hook), Function) for hook in hooks)
+
+
+def blank(vm: Machine, cls: Class | External) -> ObjectValue:
+    """An instance before its `__init__`."""
+    instance = ObjectValue(cls)
+    node, lineage = vm.frame.node, classes.lineage_of(cls)
+    instance.cell[SITE] = node.lineno, node.col_offset
+    if classes.MODULE in lineage:
+        instance.cell["training"] = True
+        if any(base in CONTAINERS for base in lineage):
+            instance.cell[CHILDREN] = ()
+    if isinstance(cls, Class) and not _MAPPINGS.isdisjoint(
+        b for b in lineage if type(b) is External
+    ):
+        instance.cell[ITEMS] = DictValue(Entries({}))
+    if isinstance(cls, Class) and not classes.is_understood(cls):
+        instance.cell[OPEN] = True
+    return instance
+
+
+def initialiser_of(cls: Class | External, after: Value = None) -> Value:
+    """The `__init__`. That of a dataclass gives the instance, or Unknown after an error."""
+    lineage = classes.lineage_of(cls)
+    for base in lineage[lineage.index(after) + 1 :] if after in lineage else lineage:
+        if not isinstance(base, Class) or "__init__" in base.bindings.statements:
+            break
+        if base.dataclass_options is not None and base.dataclass_options.get("init") is not False:
+            return Method(base, External("dataclasses._init"))
+    return classes.find_member(cls, "__init__", after)
+
+
+def fill_fields(vm: Machine, instance: ObjectValue, cls: Class, arguments: Arguments) -> Value:
+    fields = classes.fields_of(cls)
+    defaults = {name: classes.find_member(cls, name) for name in fields}
+    options = {name: _field_options(default) for name, default in defaults.items()}
+    named_only = {
+        name
+        for base in classes.lineage_of(cls)
+        if isinstance(base, Class) and (base.dataclass_options or {}).get("kw_only")
+        for name in base.bindings.annotations
+    }
+    positional = [
+        name
+        for name, field in options.items()
+        if field.get("init") is not False and not field.get("kw_only", name in named_only)
+    ]
+    binding = bind(Parameters(tuple(positional), frozenset(fields), frozenset()), arguments)
+    if binding is None:
+        return calls.call_unknown(vm, arguments)
+    given = binding.named
+    for name in binding.unset:
+        if "default_factory" in options[name]:
+            given[name] = vm.call(options[name]["default_factory"], Arguments([]))
+        else:
+            default = (
+                options[name].get("default", MISSING)
+                if _is_field(defaults[name])
+                else defaults[name]
+            )
+            given[name] = UNKNOWN if default is MISSING else default
+    types = {name: classes.declared_type(vm, cls, name) for name in fields}
+    if any(reading.constrains(vm, type_) for type_ in types.values()):
+        if enforcement.check_arguments(vm, f"{cls.node.name}()", types, given) is None:
+            return vm.lost(Reason.ERROR)
+    for name in fields:
+        attributes.store(vm, instance, name, given[name])
+    finish = classes.find_member(instance.cls, "__post_init__")
+    if finish is not MISSING:
+        extra = [
+            given[n]
+            for n, node in fields.items()
+            if classes.is_marked(node.annotation, ("InitVar",))
+        ]
+        vm.call(finish, Arguments([instance, *extra]))
+    return instance
+
+
+def field_values(vm: Machine, instance: ObjectValue) -> DictValue:
+    result = DictValue(Entries({}))
+    names = classes.fields_of(instance.cls)
+    containers.put(vm, result, [(n, attributes.get_attribute(vm, instance, n)) for n in names])
+    return result
+
+
+def _is_field(default: Value) -> bool:
+    return isinstance(default, Record) and default.kind == "dataclasses.Field"
+
+
+def _field_options(default: Value) -> dict[str, Value]:
+    return dict(default.fields) if isinstance(default, Record) and _is_field(default) else {}
+
+
+def _enum_member(vm: Machine, cls: Class, arguments: Arguments) -> Value:
+    wanted = arguments.args[0] if arguments.args else UNKNOWN
+    if isinstance(wanted, Member):
+        return wanted
+    for member in cls.cell.values():
+        if isinstance(member, Member) and comparisons.equal(vm, member.value, wanted):
+            return member
+    return UNKNOWN

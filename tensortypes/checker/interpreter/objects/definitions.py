@@ -1,0 +1,111 @@
+"""What `def`, `lambda` and `class` make, decorators included."""
+
+import ast
+
+from tensortypes.checker import limits
+from tensortypes.checker.calls.binding import default_nodes
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Arguments,
+    Class,
+    Descriptor,
+    Function,
+    FunctionNode,
+    Member,
+    Scope,
+    Subscripted,
+)
+from tensortypes.checker.index.bindings import Definition, bindings_of
+from tensortypes.checker.interpreter.objects import attributes, classes
+from tensortypes.checker.state.machine import Frame, Machine
+from tensortypes.checker.state.recording import Defined
+from tensortypes.ops.values import Value
+
+
+def define(vm: Machine, node: Definition) -> Value:
+    decorators = [vm.evaluate(expression) for expression in node.decorator_list]
+    made: Function | Class
+    if isinstance(node, ast.ClassDef):
+        made = make_class(vm, node)
+    else:
+        made = make_function(vm, node)
+        if isinstance(earlier := vm.frame.scope.get(node.name), Function) and earlier.is_overload:
+            made.overloads = (*earlier.overloads, earlier)
+    value: Value = made
+    for expression, decorator in zip(node.decorator_list[::-1], decorators[::-1], strict=True):
+        vm.frame.node = expression
+        with vm.budget.at_most(limits.IMPORT_STEPS):
+            value = vm.invoke(decorator, value)
+    if vm.frame.module is vm.checked:
+        vm.recorder.definitions[node] = Defined(made, decorators, value)
+    return value
+
+
+def make_function(vm: Machine, node: FunctionNode) -> Function:
+    owner = vm.frame.owner
+    defaults = {name: vm.evaluate(default) for name, default in default_nodes(node.args).items()}
+    function = Function(
+        node, vm.frame.module, owner.scope if owner else enclosing(vm), owner, defaults
+    )
+    if owner and not isinstance(node, ast.Lambda):
+        owner.methods[node] = function
+    return function
+
+
+def make_class(vm: Machine, node: ast.ClassDef) -> Class:
+    bases = [vm.path.settle(vm.evaluate(base)) for base in node.bases]
+    bases = [base.head if isinstance(base, Subscripted) else base for base in bases]
+    keywords = {keyword.arg: vm.evaluate(keyword.value) for keyword in node.keywords if keyword.arg}
+    outer = vm.frame.owner
+    cls = Class(
+        node, vm.frame.module, outer.scope if outer else enclosing(vm), bindings_of(node.body)
+    )
+    cls.lineage = _linearised([[*classes.lineage_of(base)] for base in bases])
+    inherited = (base.metaclass for base in cls.lineage if isinstance(base, Class))
+    cls.metaclass = keywords.pop("metaclass", None) or next(filter(None, inherited), None)
+    if classes.NAMED_TUPLE in bases:
+        cls.dataclass_options = {"frozen": True}
+    body = Scope(cls.scope, passing=True)
+    vm.push(Frame(cls.module, body, node, owner=cls))
+    try:
+        vm.execute(node.body)
+    finally:
+        vm.pop()
+    cls.cell.update(body)
+    if classes.enum_kind(cls) is not classes.EnumKind.NONE:
+        for name, binders in cls.bindings.statements.items():
+            if isinstance(binders[0], ast.Assign) and name in body and name[0] != "_":
+                cls.cell[name] = Member(cls, name, body[name])
+    hook = classes.find_member(cls, "__init_subclass__", cls)
+    if isinstance(hook, Function | Descriptor):
+        vm.frame.node = node
+        with vm.budget.at_most(limits.IMPORT_STEPS):
+            vm.call(attributes.bound(vm, hook, MISSING, cls), Arguments([], keywords))
+    return cls
+
+
+def enclosing(vm: Machine) -> Scope | None:
+    """The scope that a new closure captures; None at a module's top level."""
+    frame = vm.frame
+    scope = frame.scope
+    at_top = scope is vm.script and frame.module is vm.checked
+    if at_top or (vm.shared and scope is vm.frames[0].scope and scope.parent is None):
+        return None
+    outer: Scope | None = scope
+    while outer is not None:
+        outer.captured, outer = True, outer.parent
+    return scope
+
+
+def _linearised(lineages: list[list[Value]]) -> tuple[Value, ...]:
+    """Python's C3 order. Where the bases contradict one another, the first wins."""
+    if len(lineages) == 1:
+        return tuple(lineages[0])
+    order: list[Value] = []
+    lineages.append([lineage[0] for lineage in lineages])
+    while lineages := [lineage for lineage in lineages if lineage]:
+        heads = (lineage[0] for lineage in lineages)
+        free = (head for head in heads if not any(head in other[1:] for other in lineages))
+        order.append(first := next(free, lineages[0][0]))
+        lineages = [[base for base in lineage if base != first] for lineage in lineages]
+    return tuple(order)

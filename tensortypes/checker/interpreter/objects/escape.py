@@ -1,0 +1,154 @@
+"""Forgetting what code that we cannot see may have changed."""
+
+from collections.abc import Iterable
+
+from tensortypes.checker.domain.reachability import data_in
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.unknowns import Lost, Reason
+from tensortypes.checker.domain.values import (
+    CHILDREN,
+    ESCAPED,
+    MISSING,
+    OPEN,
+    VOLATILE,
+    Class,
+    Descriptor,
+    DictValue,
+    Function,
+    Generator,
+    Method,
+    Partial,
+    Scope,
+    Wrapped,
+    options_of,
+)
+from tensortypes.checker.index.writes import ITEM
+from tensortypes.checker.interpreter.branching import each_leaf
+from tensortypes.checker.interpreter.imports import names
+from tensortypes.checker.interpreter.objects import classes, generators, placement
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.values import ListValue, ObjectValue, Unknown, Value
+
+_CALLABLES = (Function, Method, Partial, Wrapped)
+_DEEPEST_CALLBACK = 3
+
+
+def escape(vm: Machine, values: Iterable[Value]) -> None:
+    """Unknown code has been handed these values."""
+    parts = list(data_in(values))
+    if not parts:
+        return
+    vm.budget.steps += len(parts) // 4
+    lost = vm.lost(Reason.ESCAPE)
+    for value in parts:
+        if isinstance(value, ListValue | DictValue):
+            vm.heap.forget(value, lost)
+        elif isinstance(value, ObjectValue) and not _is_frozen(value):
+            _forget_attributes(vm, value, lost)
+        elif isinstance(value, _CALLABLES):
+            forget_effects(vm, value)
+        elif isinstance(value, Generator):
+            generators.give_away(vm, value)
+
+
+def store_in_unknown(vm: Machine, value: Value) -> None:
+    """A list or dict that is put into an unknown value may be changed through it."""
+    for option in options_of(value):
+        if isinstance(option, ListValue | DictValue):
+            vm.heap.forget(option, vm.lost(Reason.ESCAPE))
+
+
+def forget_effects(vm: Machine, callback: Value, depth: int = _DEEPEST_CALLBACK) -> None:
+    """The callback may run at any time from now on, so what it changes is never known again."""
+    match callback:
+        case Partial(callee, arguments):
+            _make_volatile(vm, arguments.values())
+            forget_effects(vm, callee, depth)
+        case Wrapped(callee=callee) | Descriptor(function=callee):
+            forget_effects(vm, callee, depth)
+        case Method(receiver, Function() as function):
+            _forget_writes(vm, function, receiver, depth)
+        case Method(receiver, callee):
+            _make_volatile(vm, [receiver])
+            forget_effects(vm, callee, depth)
+        case Function():
+            _forget_writes(vm, callback, MISSING, depth)
+
+
+def _forget_writes(vm: Machine, function: Function, receiver: Value, depth: int) -> None:
+    module, spec = function.module, function.node.args
+    writes = module.writes(function.node)
+    own = [arg.arg for arg in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
+    scopes: list[Scope] = []
+    scope = function.scope
+    while scope is not None:
+        scopes.append(scope)
+        scope = scope.parent
+    scopes += [vm.script] if vm.script is not None and module is vm.checked else []
+
+    def held(name: str) -> Value:
+        if name in own:
+            return receiver if name == own[0] else MISSING
+        return next((scope[name] for scope in scopes if name in scope), MISSING)
+
+    for name in writes.changed:
+        _forget_parts(vm, held(name), writes.changed[name])
+    for name in writes.moved:
+        if isinstance(moved := held(name), ObjectValue):
+            for attribute in writes.moved[name]:
+                if isinstance(
+                    part := moved.cell.get(attribute) if attribute else moved, ObjectValue
+                ):
+                    placement.forget(vm, part)
+    for name in writes.declared:
+        if (holder := next((scope for scope in scopes if name in scope), None)) is not None:
+            vm.heap.set(holder, name, vm.lost(Reason.SHARED, name))
+        elif name in module.bindings.statements:
+            names.set_global(vm, module, name, vm.lost(Reason.SHARED, name))
+    if depth and (scopes or isinstance(receiver, ObjectValue)):
+        mentions = module.mentions(function.node)
+        called = [held(name) for name in sorted(mentions.variables)]
+        if isinstance(receiver, ObjectValue):
+            members = (
+                classes.find_member(receiver.cls, name) for name in sorted(mentions.attributes)
+            )
+            called += [
+                Method(receiver, member) for member in members if isinstance(member, Function)
+            ]
+        for other in called:
+            if other is not function and isinstance(other, Function | Method):
+                vm.budget.steps += 1
+                forget_effects(vm, other, depth - 1)
+
+
+def _forget_parts(vm: Machine, owner: Value, attributes: set[str]) -> None:
+    _make_volatile(vm, [owner])
+    if isinstance(owner, ObjectValue):
+        for name in attributes - {ITEM}:
+            _make_volatile(vm, [owner.cell.get(name)])
+            vm.heap.set(owner.cell, name, vm.lost(Reason.SHARED, name))
+            vm.heap.set(owner.cell, (VOLATILE, name), True)
+
+
+def _make_volatile(vm: Machine, values: list[Value]) -> None:
+    for value in values:
+        if isinstance(value, ListValue | DictValue):
+            vm.heap.forget(value, vm.lost(Reason.ESCAPE))
+            vm.heap.set(value.cell, VOLATILE, True)
+
+
+def _forget_attributes(vm: Machine, owner: ObjectValue, lost: Lost) -> None:
+    for key, old in list(owner.cell.items()):
+        if not isinstance(old, Unknown) and (isinstance(key, str) or key is CHILDREN):
+            if type(old) is Tensor and vm.path.record(old).parameter:
+                vm.mutate(old, each_leaf(old.held, placement.anywhere))
+            vm.heap.set(owner.cell, key, lost)
+    if ESCAPED not in owner.cell:
+        vm.heap.set(owner.cell, OPEN, True)
+        vm.heap.set(owner.cell, ESCAPED, lost)
+        vm.note_alteration(owner)
+
+
+def _is_frozen(value: ObjectValue) -> bool:
+    options = value.cls.dataclass_options if isinstance(value.cls, Class) else None
+    return options is not None and options.get("frozen") is True

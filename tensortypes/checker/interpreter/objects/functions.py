@@ -1,0 +1,231 @@
+"""Calling a function that has source: its arguments, its annotations, and its body."""
+
+import ast
+from collections.abc import Hashable, Mapping
+from functools import partial
+from typing import cast
+
+from tensortypes.checker import limits
+from tensortypes.checker.calls.binding import bind, parameters_of
+from tensortypes.checker.domain.conditions import FREE, OPAQUE
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.types import PLAIN_TENSOR, Signature
+from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Arguments,
+    Consumer,
+    DictValue,
+    Entries,
+    Function,
+    FunctionNode,
+    Method,
+    Scope,
+    present,
+)
+from tensortypes.checker.interpreter import observing
+from tensortypes.checker.interpreter.annotations import (
+    departures,
+    enforcement,
+    from_annotation,
+    overloads,
+    reading,
+)
+from tensortypes.checker.interpreter.branching import under_each_outcome
+from tensortypes.checker.interpreter.objects import calls, escape, generators
+from tensortypes.checker.interpreter.operations import sequences
+from tensortypes.checker.interpreter.syntax import loops
+from tensortypes.checker.state.heap import FINISHED
+from tensortypes.checker.state.machine import Frame, Machine, Unreachable
+from tensortypes.ops.values import UNKNOWN, Many, ObjectValue, Unknown, Value
+from tensortypes.spec.matching import Matcher
+from tensortypes.spec.sizes import unknown_size
+from tensortypes.spec.tensors import unknown_tensor
+
+
+def call_function(vm: Machine, function: Function, arguments: Arguments) -> Value:
+    signature = reading.signature_of(vm, function)
+    if signature.checked or function.overloads:
+        if choice := enforcement.choice_in(vm, arguments.values()):
+            return under_each_outcome(vm, choice, partial(call_function, vm, function, arguments))
+    bound = bind_arguments(vm, function, arguments)
+    if bound is None:
+        return calls.call_unknown(vm, arguments)
+    if function.overloads and (chosen := overloads.choose(vm, function, arguments)) is not MISSING:
+        if not isinstance(chosen, Function):
+            return vm.lost(Reason.ERROR, tensor=True)
+        signature = reading.signature_of(vm, chosen)
+    matcher = None
+    if signature.checked:
+        departures.note(vm, function, bound)
+        matcher = enforcement.check_arguments(vm, function.title, signature.parameters, bound)
+        if matcher is None:
+            return vm.lost(Reason.ERROR, tensor=True)
+    else:
+        _trust_plain_annotations(function, signature, bound)
+    if cause := _reason_not_to_follow(vm, function, arguments):
+        result: Value = _pass_over(vm, function, arguments, cause)
+    elif function.module.is_generator(function.node):
+        return generators.make(
+            partial(_produce, function, bound, signature, matcher), *bound.values()
+        )
+    else:
+        result = run_body(vm, function, bound, signature, matcher)
+        if result is MISSING and not is_placeholder(function.node):
+            raise Unreachable
+        if result is not MISSING and (matcher or not isinstance(result, Unknown)):
+            return result
+    promised = from_annotation.invent(
+        vm, matcher or Matcher(vm.facts), signature.returns, "the result"
+    )
+    if isinstance(promised, Tensor) and isinstance(result, Lost):
+        promised.cause = result.cause
+    return present(result) if isinstance(promised, Unknown) else promised
+
+
+def run_body(
+    vm: Machine,
+    function: Function,
+    bound: Mapping[str, Value],
+    signature: Signature,
+    matcher: Matcher | None,
+    consumer: Consumer | None = None,
+) -> Value:
+    """What the function returns; missing if it never does."""
+    node, scope = function.node, Scope(function.scope)
+    scope.update(bound.items())
+    exit_ = vm.join_point()
+    receiver = next(iter(bound.values()), None) if function.owner else None
+    if node not in vm.recorder.reached and node is not vm.recorder.entry and not vm.path.doubted:
+        vm.recorder.reached[node] = function.module
+    vm.push(
+        Frame(
+            function.module,
+            scope,
+            node,
+            function,
+            receiver,
+            exit_,
+            signature.returns,
+            matcher,
+            consumer,
+        )
+    )
+    try:
+        if vm.recorder.observing and function.module is vm.checked:
+            for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+                observing.observe(vm, arg, "parameter", bound.get(arg.arg))
+        if isinstance(node, ast.Lambda):
+            return vm.evaluate(node.body)
+        if is_placeholder(node):
+            return MISSING
+        alive = vm.execute(node.body)
+        if not scope.captured:
+            scope.born = FINISHED
+        return exit_.value if exit_.close(alive) else MISSING
+    finally:
+        vm.pop()
+
+
+def bind_arguments(
+    vm: Machine, function: Function, arguments: Arguments
+) -> dict[str, Value] | None:
+    """Each parameter's value; None if the call does not fit."""
+    binding = bind(parameters_of(function), arguments)
+    if binding is None:
+        return None
+    bound, spec = binding.named, function.node.args
+    for name in binding.unset:
+        bound[name] = function.defaults[name]
+    if spec.vararg:
+        rest = sequences.gathered(vm, binding.rest)
+        if binding.rest and len(arguments.args) - len(binding.rest) < len(
+            spec.posonlyargs + spec.args
+        ):
+            # The named parameters take some of the spread.
+            rest = sequences.repeated(vm, rest, UNKNOWN)
+        bound[spec.vararg.arg] = rest
+    if spec.kwarg:
+        extra = cast("dict[Hashable, Value]", binding.extra)
+        bound[spec.kwarg.arg] = DictValue(Entries(extra, UNKNOWN if arguments.more else MISSING))
+    return bound
+
+
+def is_placeholder(node: FunctionNode) -> bool:
+    """A body of `...` or of a lone `raise` stands for an implementation elsewhere."""
+    if isinstance(node, ast.Lambda) or len(node.body) > 2:
+        return False
+    first = node.body[0]
+    if len(node.body) == 2 and not (type(first) is ast.Expr and type(first.value) is ast.Constant):
+        return False
+    match node.body[-1]:
+        case ast.Expr(ast.Constant(last)):
+            return last is ... or node.returns is not None
+        case ast.Pass():
+            return node.returns is not None or bool(node.decorator_list) or node.name == "forward"
+        case ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))):
+            return error in ("NotImplementedError", "NotImplemented")
+    return False
+
+
+def _produce(
+    function: Function,
+    bound: Mapping[str, Value],
+    signature: Signature,
+    matcher: Matcher | None,
+    vm: Machine,
+    consumer: Consumer,
+) -> bool:
+    if len(vm.frames) >= limits.CALL_DEPTH or not _may_recur(vm, function, list(bound.values())):
+        item = _pass_over(vm, function, Arguments(list(bound.values())), Cause(Reason.CALLEE, None))
+        return loops.for_each(vm, Many(item), consumer)
+    return run_body(vm, function, bound, signature, matcher, consumer) is not MISSING
+
+
+def _trust_plain_annotations(
+    function: Function, signature: Signature, bound: dict[str, Value]
+) -> None:
+    """An unknown argument is a tensor, or one and the same int, if its annotation says so."""
+    for name, value in bound.items():
+        if isinstance(value, Unknown):
+            type_ = signature.parameters.get(name)
+            if type_ is PLAIN_TENSOR:
+                bound[name] = Tensor(unknown_tensor(), getattr(value, "cause", None))
+            elif type(value) is Lost and value.size is None and function.name == "__init__":
+                bound[name] = named = Lost(value.cause, value.tensor, value.among)
+                named.size = unknown_size()
+
+
+def _reason_not_to_follow(vm: Machine, function: Function, arguments: Arguments) -> Cause | None:
+    if vm.budget.spent:
+        return vm.bound_reached("steps")
+    if len(vm.frames) >= limits.CALL_DEPTH:
+        return vm.bound_reached("the depth of calls")
+    if not _may_recur(vm, function, arguments.values()):
+        return Cause(Reason.BOUND, vm.site, "recursion")
+    return None
+
+
+def _may_recur(vm: Machine, function: Function, values: list[Value]) -> bool:
+    active = [frame for frame in vm.frames if frame.function is function]
+    if not active:
+        return True
+    uncertain = vm.path.condition.kinds & (FREE | OPAQUE)
+    subject = next((value for value in values if isinstance(value, ObjectValue)), None)
+    # A walk over objects that exist comes to an end, but a constructor makes a new one each time.
+    if subject and not (function.name == "__init__" and uncertain):
+        active = [f for f in active if any(held is subject for held in f.scope.values())]
+    if len(active) == limits.RECURSION:
+        vm.bound_reached("recursion")
+    blind = uncertain or any(isinstance(value, Unknown) for value in values)
+    return len(active) < (1 if blind else limits.RECURSION)
+
+
+def _pass_over(vm: Machine, function: Function, arguments: Arguments, cause: Cause) -> Value:
+    """A call that is not followed. A `forward` leaves its module be, but for what it assigns."""
+    if function.name == "forward" and function.owner and arguments.args:
+        escape.forget_effects(vm, Method(arguments.args[0], function))
+        arguments = Arguments(arguments.args[1:], arguments.kwargs)
+    else:
+        escape.forget_effects(vm, function)
+    return calls.call_unknown(vm, arguments, cause)

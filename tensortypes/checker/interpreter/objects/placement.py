@@ -1,0 +1,146 @@
+"""The dtype and device of a module's parameters and buffers, and what moves them."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from typing import TypeAlias, cast
+
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.unknowns import Lost
+from tensortypes.checker.domain.values import BUFFER, CHILDREN, UNNAMED, Function, OneOf, options_of
+from tensortypes.checker.interpreter.branching import each_leaf
+from tensortypes.checker.interpreter.objects import children, classes
+from tensortypes.checker.interpreter.operations import rules, sequences
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.values import Many, ObjectValue, Value, items_of
+from tensortypes.spec import dtypes
+from tensortypes.spec.devices import ANY_DEVICE, Device
+from tensortypes.spec.dtypes import COMPLEX, INEXACT, DType
+from tensortypes.spec.sizes import next_serial
+from tensortypes.spec.tensors import Origin, TensorValue, unknown_tensor
+
+Conversion: TypeAlias = Callable[[TensorValue], TensorValue]
+
+
+def parts_in(vm: Machine, module: ObjectValue) -> Iterator[tuple[Hashable, Value]]:
+    """Each value that may be a submodule, parameter or buffer, with the key that holds it."""
+    for key, value in list(module.cell.items()):
+        if key is CHILDREN:
+            held = children.every_child(vm, module)
+        elif key is UNNAMED:
+            held = (
+                (sequences.element_of(vm, value),)
+                if isinstance(value, Many)
+                else items_of(value) or ()
+            )
+        elif isinstance(value, ObjectValue | Tensor | OneOf | Lost) and isinstance(key, str):
+            held = (value,)
+        else:
+            continue
+        for item in held:
+            for option in options_of(vm.path.pick(item)):
+                for part in option.among or (option,) if isinstance(option, Lost) else (option,):
+                    yield key, part
+
+
+def modules_in(vm: Machine, root: ObjectValue) -> list[ObjectValue]:
+    """The object and its registered submodules, which leaves out those in plain lists."""
+    found, waiting = {}, [root]
+    while waiting:
+        if (module := waiting.pop()) not in found:
+            found[module] = True
+            parts = [part for _, part in parts_in(vm, module) if type(part) is ObjectValue]
+            waiting += [part for part in reversed(parts) if children.may_be_module(part)]
+    vm.budget.steps += len(found) // 2
+    return list(found)
+
+
+def tensors_of(vm: Machine, root: ObjectValue, buffers: bool) -> list[Tensor]:
+    found = (
+        part
+        for module in modules_in(vm, root)
+        for key, part in parts_in(vm, module)
+        if type(part) is Tensor
+        and ((BUFFER, key) in module.cell if buffers else vm.path.record(part).parameter)
+    )
+    return list(dict.fromkeys(found))
+
+
+def change(vm: Machine, root: ObjectValue, convert: Conversion) -> None:
+    """Convert every parameter in place, and replace every buffer, as torch does."""
+
+    def converted(tensor: Tensor) -> Value:
+        return each_leaf(vm.path.pick(tensor.held), cast("Callable[[Value], Value]", convert))
+
+    def replaced(value: Value) -> Value:
+        if type(value) is OneOf:
+            return OneOf(tuple(map(replaced, value.options)))
+        if type(value) is Tensor and (record := converted(value)) is not value.held:
+            return Tensor(record, value.cause)
+        return value
+
+    for module in modules_in(vm, root):
+        for key, part in parts_in(vm, module):
+            if type(part) is not Tensor:
+                continue
+            if vm.path.record(part).parameter:
+                vm.mutate(part, converted(part))
+            elif (BUFFER, key) in module.cell:
+                vm.heap.set(module.cell, key, each_leaf(module.cell[key], replaced))
+
+
+def moved(
+    tensor: TensorValue, dtype: DType | None, device: Device | None, origin: Origin | None
+) -> TensorValue:
+    """As `Module.to` leaves it: only floating and complex tensors are cast."""
+    new, place = tensor.dtype, device or tensor.device
+    if dtype is not None and new.overlaps(INEXACT):
+        cast_ = dtype & INEXACT if dtype.overlaps(INEXACT) else dtype
+        if new.overlaps(COMPLEX) and dtype.within(dtypes.FLOAT):
+            # `.half()` and its kin leave a complex tensor alone, and `.to()` does not.
+            cast_ |= COMPLEX
+        new = cast_ if new.within(INEXACT) else cast_ | (new - INEXACT)
+    if new == tensor.dtype and place == tensor.device:
+        return tensor
+    dtype_from = tensor.dtype_from if new == tensor.dtype else origin
+    device_from = tensor.device_from if place == tensor.device else origin
+    return TensorValue(
+        new, tensor.shape, place, tensor.parameter, dtype_from, tensor.shape_from, device_from
+    )
+
+
+def anywhere(record: Value) -> Value:
+    """The record after any cast or move of its module."""
+    assert isinstance(record, TensorValue)
+    return moved(record, dtypes.FLOAT, ANY_DEVICE, None)
+
+
+def move(
+    vm: Machine, root: ObjectValue, dtype: DType | None, device: Device | None, what: str
+) -> None:
+    origin = vm.origin(what)
+    if device:
+        rules.need_backend(vm, device)
+    vm.moved[root] = next_serial()
+    change(vm, root, lambda record: moved(record, dtype, device, origin))
+    for module in modules_in(vm, root):
+        if isinstance(classes.find_member(module.cls, "_apply"), Function):
+            # It overrides what every move goes through, most likely to move these as well.
+            for key, value in list(module.cell.items()):
+                if type(value) is Tensor and not vm.path.record(value).parameter:
+                    vm.heap.set(module.cell, key, Tensor(each_leaf(value.held, anywhere)))
+
+
+def forget(vm: Machine, root: ObjectValue) -> None:
+    """Something that we cannot see may have cast or moved the module."""
+    move(vm, root, dtypes.FLOAT, ANY_DEVICE, "code that the checker cannot follow")
+
+
+def set_data(vm: Machine, tensor: Tensor, value: Value) -> None:
+    """`tensor.data = value`."""
+    parameter, value = vm.path.record(tensor).parameter, vm.path.settle(value)
+    new = vm.path.pick(value.held) if isinstance(value, Tensor) else unknown_tensor()
+    vm.mutate(tensor, each_leaf(new, lambda record: with_parameter(record, parameter)))
+
+
+def with_parameter(record: Value, parameter: bool) -> Value:
+    return replace(record, parameter=parameter) if isinstance(record, TensorValue) else record

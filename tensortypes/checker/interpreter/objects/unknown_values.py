@@ -1,0 +1,128 @@
+"""Attributes, items and methods of a value that is not known."""
+
+from dataclasses import dataclass
+
+from tensortypes.checker.domain.joining import Joiner
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.unknowns import Lost, Reason, Setting
+from tensortypes.checker.domain.values import MISSING, Arguments, Function, Method, may_be_missing
+from tensortypes.checker.index.writes import CHANGES_CONTENT, MOVES, SETS_BY_NAME
+from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape, placement
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.values import Abstract, ObjectValue, OpenShape, Unknown, Value
+from tensortypes.spec.tensors import Variadic, unknown_tensor
+
+# No common class but the tensor has these.
+_TENSOR_METHODS = frozenset(
+    {"long", "type_as", "contiguous", "permute", "unsqueeze", "masked_fill"}
+    | {"new_zeros", "new_ones", "new_full", "new_empty"}
+)
+# Modules and batches have these as well.
+_CONVERSIONS = frozenset(
+    {"to", "int", "bool", "float", "double", "half", "bfloat16", "cpu", "cuda", "detach"}
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class UnknownMethod(Abstract):
+    receiver: Lost
+    name: str
+
+
+def attribute_of(vm: Machine, owner: Unknown, name: str) -> Value:
+    if name == "shape":
+        return OpenShape((Variadic(),))
+    if not isinstance(owner, Lost):
+        owner = vm.lost(Reason.VALUE)
+    if isinstance(owner, Setting):
+        value = field_of(vm, owner, name, f".{name}")
+    elif name in ("device", "dtype", "ndim") or owner.size or owner.role:
+        value = Lost(owner.cause, owner.tensor and name not in ("device", "dtype", "ndim"))
+    else:
+        return owner
+    if name in ("device", "dtype") and isinstance(value, Lost) and not value.among:
+        value.role = name
+    return value
+
+
+def field_of(vm: Machine, owner: Setting, key: str, spelled: str) -> Value:
+    value = vm.assigned.get((owner, key), MISSING)
+    if value is MISSING:
+        return Lost(owner.cause) if owner in vm.assigned else owner.field(key, spelled)
+    return Joiner(vm.facts).value(value, Lost(owner.cause)) if may_be_missing(value) else value
+
+
+def method_of(vm: Machine, receiver: Unknown, name: str, count: int) -> Value:
+    """The callee in `receiver.name(...)`, given `count` arguments."""
+    lost = receiver if isinstance(receiver, Lost) else vm.lost(Reason.VALUE)
+    certain = name in _TENSOR_METHODS or (name == "view" and count > 1)
+    if (certain or name in _CONVERSIONS) and not lost.among:
+        tensor = Tensor(unknown_tensor(), lost.cause)
+        tensor.presumed = not certain
+        return attributes.get_attribute(vm, tensor, name)
+    return UnknownMethod(lost, name)
+
+
+def call_method(vm: Machine, method: UnknownMethod, arguments: Arguments) -> Value:
+    receiver, name = method.receiver, method.name
+    if isinstance(receiver, Setting):
+        match arguments.args:
+            case [str(key), *_] if name == "get":
+                return field_of(vm, receiver, key, f'["{key}"]')
+        if name in CHANGES_CONTENT:
+            vm.heap.set(vm.assigned, receiver, True)
+    for candidate in receiver.among:
+        _call_on_candidate(vm, candidate, name)
+    if receiver.among and name in MOVES:
+        return receiver
+    if coverage.is_query(name):
+        return Lost(receiver.cause)
+    if coverage.is_tensor_method(name) and (receiver.tensor or not receiver.among):
+        return coverage.unknown_result(vm, receiver.cause, [receiver], counts=True)
+    return calls.call_unknown(vm, arguments, receiver.cause, receiver)
+
+
+def set_attribute(vm: Machine, owner: Unknown, name: str, value: Value) -> None:
+    if isinstance(owner, Setting):
+        vm.heap.set(vm.assigned, (owner, name), value)
+        return
+    escape.store_in_unknown(vm, value)
+    for candidate in owner.among if isinstance(owner, Lost) else ():
+        if not isinstance(candidate, ObjectValue):
+            continue
+        if name == "data":
+            placement.forget(vm, candidate)
+        for module in placement.modules_in(vm, candidate):
+            if name in module.cell or module is candidate:
+                old = module.cell.get(name, MISSING)
+                vm.heap.set(module.cell, name, Joiner(vm.facts).value(old, value))
+
+
+def set_item(vm: Machine, owner: Unknown, index: Value, value: Value) -> None:
+    if isinstance(owner, Setting) and isinstance(index, str):
+        vm.heap.set(vm.assigned, (owner, index), value)
+        return
+    escape.store_in_unknown(vm, value)
+    if isinstance(owner, Setting):
+        vm.heap.set(vm.assigned, owner, True)
+    elif isinstance(owner, Lost):
+        replaces_layer = isinstance(value, ObjectValue)
+        escape.escape(
+            vm, [c for c in owner.among if replaces_layer or not isinstance(c, ObjectValue)]
+        )
+    if coverage.may_be_tensor(owner) and not isinstance(index, str):
+        coverage.derived(vm, owner)
+
+
+def _call_on_candidate(vm: Machine, candidate: Value, name: str) -> None:
+    """The method may have been called on this object, or on a part of it."""
+    if not isinstance(candidate, ObjectValue):
+        if name in CHANGES_CONTENT:
+            escape.escape(vm, [candidate])
+    elif name in MOVES or name == "apply":
+        placement.forget(vm, candidate)
+    elif name in CHANGES_CONTENT or name in SETS_BY_NAME or name.startswith("register_forward"):
+        escape.escape(vm, [candidate])
+    elif isinstance(member := classes.find_member(candidate.cls, name), Function):
+        escape.forget_effects(vm, Method(candidate, member))

@@ -1,0 +1,1 @@
+"""Operators, containers, and the bridge to torch's rules."""

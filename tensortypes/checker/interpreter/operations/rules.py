@@ -1,0 +1,267 @@
+"""The bridge to the rules: runs one under each outcome, reports its errors, notes origins."""
+
+from functools import cache, partial
+
+from tensortypes.checker import limits
+from tensortypes.checker.calls.titles import title_of
+from tensortypes.checker.domain import environment
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting, size_if_int
+from tensortypes.checker.domain.values import TEXT, Arguments, Choice, Spread
+from tensortypes.checker.interpreter import coverage, exceptions
+from tensortypes.checker.interpreter.branching import in_doubt, under_each_outcome
+from tensortypes.checker.interpreter.operations import aliasing, sequences
+from tensortypes.checker.interpreter.operations.rule_context import RuleContext, Undecided
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.dispatch import dispatch
+from tensortypes.ops.registry import MORE, PROPERTIES, RULES
+from tensortypes.ops.values import UNKNOWN, ArrayValue, Slice, TorchSize, Value
+from tensortypes.spec.devices import ANY_DEVICE, Device
+from tensortypes.spec.dtypes import ANY_DTYPE
+from tensortypes.spec.mismatch import Mismatch
+from tensortypes.spec.sizes import Sym
+from tensortypes.spec.tensors import Origin, TensorValue
+
+# What each query asks of a tensor, for an `assert` that cannot hold.
+_PROBES = {
+    **dict.fromkeys(("shape", "size", "dim", "ndim", "ndimension", "numel", "__len__"), "shape"),
+    **dict.fromkeys(("dtype", "is_floating_point", "is_complex"), "dtype"),
+    **dict.fromkeys(("device", "is_cuda", "is_cpu", "is_mps"), "device"),
+}
+_PROBES = {f"torch.Tensor.{name}": kind for name, kind in _PROBES.items()}
+# The parameters of torch's layers that can only be sizes.
+_WIDTHS = frozenset(
+    {"in_features", "out_features", "in_channels", "out_channels", "num_features", "num_channels"}
+    | {"num_embeddings", "embedding_dim", "input_size", "hidden_size", "embed_dim", "d_model"}
+)
+
+
+def apply(vm: Machine, name: str, arguments: Arguments, depth: int = 0) -> Value:
+    """The result of a modelled operation or property; unknown after an error."""
+    knowledge, probed = vm.facts.known, _PROBES.get(name)
+    if probed:
+        vm.recorder.probes += 1
+        vm.recorder.probed = probed
+    try:
+        cx = RuleContext(vm, depth < limits.SPLITS and not _agree(probed, arguments))
+        args, kwargs = _prepared(cx, name, arguments)
+        result = _read(cx, name, args) if name in PROPERTIES else dispatch(cx, name, args, kwargs)
+    except Undecided as undecided:
+        vm.facts.known = knowledge
+        return under_each_outcome(
+            vm, undecided.choice, partial(apply, vm, name, arguments, depth + 1)
+        )
+    except Mismatch as mismatch:
+        vm.facts.known = knowledge
+        if cx.optional and not name.endswith("__"):
+            # The call may be passing None there, which many parameters take.
+            with in_doubt(vm):
+                vm.report(mismatch)
+        else:
+            vm.report(mismatch)
+            coverage.note_operation(vm, None)
+        return vm.lost(Reason.ERROR, tensor=True)
+    if probed or result is None:
+        if name in ("torch.Tensor.backward", "torch.Tensor.__setitem__"):
+            vm.recorder.backward_passes += name.endswith("backward")
+            coverage.note_operation(vm, cx.cause)
+        return result
+    return _result(cx, name, args, kwargs, result)
+
+
+def read_property(vm: Machine, name: str, owner: Value) -> Value:
+    return apply(vm, name, Arguments([owner]))
+
+
+def record_of(vm: Machine, tensor: Tensor) -> TensorValue:
+    """What holds of the tensor here, with its sizes in their simplest form."""
+    record = vm.path.record(tensor)
+    if record.device.variable and (tested := vm.assigned.get(record.device.variable)):
+        # Code that asks which device it has need not suit every one.
+        record = record.but(
+            device=tested if isinstance(tested, Device) else Device(record.device.kinds)
+        )
+    return simplified(vm, record)
+
+
+def simplified(vm: Machine, record: TensorValue) -> TensorValue:
+    if Sym not in map(type, record.shape):
+        return record
+    shape = tuple([vm.facts.resolve(axis) if type(axis) is Sym else axis for axis in record.shape])
+    return record if shape == record.shape else record.but(shape=shape)
+
+
+def resolved(vm: Machine, value: Value) -> Value:
+    """The value with its sizes in their simplest form."""
+    if type(value) is Sym:
+        return vm.facts.resolve(value)
+    if type(value) is tuple:
+        return tuple([resolved(vm, item) for item in value])
+    if type(value) is TorchSize:
+        return TorchSize(map(vm.facts.resolve, value))
+    if type(value) is Slice:
+        parts = (vm.path.settle(part) for part in (value.start, value.stop, value.step))
+        return Slice(*[resolved(vm, part) for part in parts])
+    return value
+
+
+def need_backend(vm: Machine, device: Device) -> None:
+    """Code that puts a tensor on an accelerator goes on only on a machine that has one."""
+    available = environment.BACKENDS.get(device.exact or "")
+    if available and not vm.path.assume(available.has(True)) and available in vm.path.sites:
+        exceptions.fail(vm, "RuntimeError")
+
+
+def _agree(probed: str | None, arguments: Arguments) -> bool:
+    """Whether a query has one answer under all outcomes, so that it need not be asked for each."""
+    subject = arguments.args[0] if probed and len(arguments.args) == 1 else None
+    if probed is None or type(subject) is not Tensor or type(held := subject.held) is not Choice:
+        return False
+    return len({getattr(record, probed, None) for record in held.options}) == 1
+
+
+def _read(cx: RuleContext, name: str, args: list[Value]) -> Value:
+    rule = PROPERTIES[name]
+    arguments = rule.arguments(args, {})
+    try:
+        return UNKNOWN if arguments is None else rule.function(cx, *arguments[0])
+    except Mismatch as mismatch:
+        mismatch.operation = f"attribute {name.rpartition('.')[2]}"
+        raise
+
+
+def _prepared(
+    cx: RuleContext, name: str, arguments: Arguments
+) -> tuple[list[Value], dict[str, Value]]:
+    given, keywords = arguments.args, arguments.kwargs
+    if name.endswith(".__init__") and name in RULES:
+        names = RULES[name][0].parameters.positional
+        given = [*map(_as_width, names, given), *given[len(names) :]]
+        keywords = {key: _as_width(key, value) for key, value in keywords.items()}
+    elif name == "torch.Tensor.to":
+        given = [as_place(value) for value in given]
+    args: list[Value] = []
+    for position, arg in enumerate(given):
+        if type(arg) is Spread:
+            args += [resolved(cx.vm, axis) for axis in sequences.axes_of(arg)]
+            continue
+        args.append(cx.plain(arg))
+        if args[-1] is UNKNOWN and cx.cause is None and _is_operand(name, position):
+            cx.cause = coverage.placed(cx.vm, getattr(arg, "cause", None))
+    kwargs = {key: cx.plain(value) for key, value in keywords.items()}
+    if arguments.more:
+        # Any parameter that is not given may be among the unknown keywords.
+        for rule in RULES.get(name, ())[:1]:
+            filled = rule.parameters.positional[: len(args)]
+            unset = rule.parameters.keywords.difference(filled, kwargs, ("out",))
+            kwargs |= dict.fromkeys(unset, UNKNOWN)
+        if name not in RULES:
+            kwargs[MORE] = UNKNOWN
+    return args, kwargs
+
+
+def as_place(value: Value) -> Value:
+    """An argument of `.to()`. What was read from some `.device` is no dtype, and the reverse."""
+    if isinstance(value, Lost) and value.role:
+        return ANY_DEVICE if value.role == "device" else ANY_DTYPE
+    return TEXT if type(value) is Setting and value.type is str else value
+
+
+def _as_width(parameter: str, value: Value) -> Value:
+    return (size_if_int(value) or value) if parameter in _WIDTHS else value
+
+
+@cache
+def _is_operand(name: str, position: int) -> bool:
+    """Whether the operation takes a tensor there."""
+    if name.endswith(("__", ".forward")):
+        return position < 2 and not name.endswith(("__init__", "item__"))
+    return any(rule.takes_tensor(position) for rule in RULES.get(name, ())[:1]) or name not in RULES
+
+
+def _result(
+    cx: RuleContext, name: str, args: list[Value], kwargs: dict[str, Value], result: Value
+) -> Value:
+    vm, sources = cx.vm, list(cx.tensors)
+    is_torch = not name.startswith("numpy.")
+    if result is UNKNOWN:
+        if not is_torch or not (sources or cx.cause):
+            return Lost(cx.lost.cause, cx.lost.tensor) if cx.lost else UNKNOWN
+        cause = cx.cause or (cx.lost and cx.lost.cause) or Cause(Reason.NO_RULE, vm.site)
+        if name in PROPERTIES or coverage.is_query(name.rpartition(".")[2]):
+            return Lost(coverage.placed(vm, cause))
+        coverage.note_operation(vm, cause := coverage.placed(vm, cause))
+        return Lost(cause, True)
+    made: list[Tensor] = []
+
+    def make(record: TensorValue) -> Tensor:
+        made.append(_reference(cx, name, args, kwargs, sources, record))
+        return made[-1]
+
+    value = cx.abstract(result, make)
+    if made:
+        coverage.note_operation(vm, cx.cause or (None if sources else made[0].cause))
+    return value
+
+
+def _reference(
+    cx: RuleContext,
+    name: str,
+    args: list[Value],
+    kwargs: dict[str, Value],
+    sources: list[TensorValue],
+    record: TensorValue,
+) -> Tensor:
+    """The tensor for a record that a rule gave: one of its inputs, or a new one."""
+    if record in cx.changed or (record in cx.tensors and aliasing.is_in_place(name)):
+        return cx.tensors[record]
+    same = bool(sources) and aliasing.gives_its_input(name, args, kwargs, sources[0], record)
+    if same:
+        return cx.tensors[sources[0]]
+    dtype_from = shape_from = device_from = None
+    for source in sources:
+        if dtype_from is None and source.dtype == record.dtype:
+            dtype_from = source.dtype_from
+        if shape_from is None and source.shape == record.shape:
+            shape_from = source.shape_from
+        if device_from is None and source.device == record.device:
+            device_from = source.device_from
+    if device_from is None:
+        need_backend(cx.vm, record.device)
+    if not (dtype_from and shape_from and device_from):
+        here = _origin(cx.vm, name, [*args, *kwargs.values()])
+        dtype_from, shape_from, device_from = (
+            dtype_from or here,
+            shape_from or here,
+            device_from or here,
+        )
+    parameter = same is None and name in aliasing.CASTS and sources[0].parameter
+    stamped = TensorValue(
+        record.dtype, record.shape, record.device, parameter, dtype_from, shape_from, device_from
+    )
+    tensor = cx.fresh(stamped, (cx.tensors[sources[0]],) if same is None else ())
+    if sources and cx.tensors[sources[0]].presumed:
+        tensor.presumed = name in aliasing.CASTS or name.endswith(("__getitem__", "detach"))
+        tensor.presumed &= not name.endswith(".long")
+    return tensor
+
+
+def _origin(vm: Machine, name: str, inputs: list[Value]) -> Origin:
+    what, adjustable = _described(name)
+    if inputs and isinstance(array := inputs[0], ArrayValue) and array.dtype.exact:
+        what = f"{what} of {'an' if array.dtype.exact[0] == 'i' else 'a'} {array.dtype.exact} array"
+    return vm.origin(what, adjustable, name in aliasing.CASTS)
+
+
+@cache
+def _described(name: str) -> tuple[str, bool]:
+    owner, _, last = name.rpartition(".")
+    adjustable = name not in aliasing.CASTS and any(
+        {"dtype", "device"} <= rule.parameters.keywords
+        or (owner == "torch" and rule.parameters.more_keywords)
+        for rule in RULES.get(name, ())
+    )
+    if last.startswith("__") or last == "forward":
+        return title_of(name), adjustable
+    prefix = {"torch.Tensor": "", "torch.nn.functional": "F", "numpy": "np"}.get(owner, owner)
+    return f"{prefix}.{last}" + ("" if name in PROPERTIES else "()"), adjustable

@@ -1,0 +1,187 @@
+"""Loops: unrolled over known items, and widened otherwise."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+
+from tensortypes.checker import limits
+from tensortypes.checker.domain.conditions import NEVER, is_passing
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Consumer,
+    Generator,
+    PartlyKnownSequence,
+    Range,
+)
+from tensortypes.checker.interpreter.branching import either, outcomes_of, undecided
+from tensortypes.checker.interpreter.objects import generators
+from tensortypes.checker.interpreter.operations import sequences
+from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
+from tensortypes.checker.state.join_points import JoinPoint
+from tensortypes.checker.state.machine import Machine, Unreachable
+from tensortypes.ops.values import Many, Value
+from tensortypes.spec.sizes import Sym, next_serial, unknown_size
+
+
+def for_loop(vm: Machine, node: ast.For | ast.AsyncFor) -> bool:
+    iterable = vm.evaluate(node.iter)
+    vm.frame.node = node.iter
+    exit_ = vm.join_point()
+
+    def turn(item: Value) -> bool:
+        assignment.assign(vm, node.target, item)
+        return _run_body(vm, node.body, exit_)
+
+    growing = growth.lists_grown_by(vm, node, iterable)
+    alive = for_each(vm, iterable, turn)
+    growth.set_lengths(vm, growing)
+    return exit_.close(alive and not exit_.reached and vm.execute(node.orelse))
+
+
+def while_loop(vm: Machine, node: ast.While) -> bool:
+    exit_, start, path = vm.join_point(), vm.budget.steps, vm.path
+    for _ in range(0 if isinstance(node.test, ast.Constant) else limits.UNROLLED_TURNS):
+        passes, exits = vm.recorder.backward_passes, len(exit_.arrivals)
+        outcomes = conditions.test(vm, node.test)
+        if path.condition & outcomes.yes is NEVER:
+            return exit_.close(vm.execute(node.orelse))
+        if path.condition & outcomes.no is not NEVER:
+            break
+        if not _run_body(vm, node.body, exit_):
+            return exit_.close(False)
+        spent = vm.budget.steps - start > limits.UNROLLED_STEPS or vm.budget.spent
+        if spent or vm.recorder.backward_passes > passes or len(exit_.arrivals) > exits:
+            break
+
+    def turn() -> bool:
+        outcomes = conditions.test(vm, node.test)
+        if _counts(node.test):
+            return conditions.require(vm, outcomes) and _run_body(vm, node.body, exit_)
+        if not path.assume(outcomes.yes):
+            return False
+        outcomes.narrow(True)
+        return _run_body(vm, node.body, exit_)
+
+    widen(vm, turn)
+    ends = conditions.require(vm, conditions.test(vm, node.test), False)
+    return exit_.close(ends and vm.execute(node.orelse))
+
+
+def leave(vm: Machine, which: int) -> bool:
+    """`break` is 0 and `continue` is 1."""
+    if vm.frame.loops:
+        vm.frame.loops[-1][which].jump()
+    return False
+
+
+def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
+    """Run `turn` on each item. False if the loop never comes to its end."""
+    iterable = vm.path.pick(iterable)
+    if choice := undecided(vm, iterable):
+
+        def arm() -> tuple[bool, Value]:
+            return for_each(vm, iterable, turn), None
+
+        return either(vm, outcomes_of(choice.test), arm, arm)[0]
+    iterable = sequences.iterator_of(vm, iterable)
+    if isinstance(iterable, Generator):
+        return generators.consume(vm, iterable, turn)
+    content = sequences.content_of(vm, iterable)
+    if isinstance(content, PartlyKnownSequence):
+        parts = content.head, Many(content.middle), content.tail
+        return all(for_each(vm, part, turn) for part in parts)
+    counted = iterable if isinstance(iterable, Range) else None
+    if isinstance(content, tuple):
+        done = _unroll(vm, content, turn, counted is not None)
+        if done is None or done == len(content):
+            return done is not None
+        content = Many(sequences.element_of(vm, content[done:]))
+        counted = counted and replace(counted, start=counted.start + counted.step * done)
+
+    def any_turn() -> bool:
+        item = sequences.element_of(vm, content)
+        if counted and isinstance(item, Sym):
+            vm.path.counters.update(item.variables)
+            if counted.step == 1:
+                vm.facts.learn_at_most(counted.start, item)
+                vm.facts.learn_at_most(item + 1, counted.stop)
+        return turn(item)
+
+    widen(vm, any_turn)
+    return True
+
+
+def counter(vm: Machine) -> Sym:
+    """The number of a turn, from 0."""
+    number = unknown_size()
+    vm.path.counters.update(number.variables)
+    return number
+
+
+def widen(vm: Machine, turn: Callable[[], bool]) -> None:
+    """Bring the state to one that holds after any number of turns, none included."""
+    path, scope, widened = vm.path, vm.frame.scope, range(0)
+    before = set(scope)
+    for number in range(limits.WIDENING_TURNS):
+        found = len(vm.findings)
+        for name in [name for name in scope if name not in before]:
+            # A turn sets its own variables before it reads them.
+            vm.heap.set(scope, name, MISSING)
+        head = vm.join_point(fork=True)
+        head.arrive()
+        path.forks += 1
+        try:
+            vm.budget.step()
+            if turn():
+                head.arrive()
+        except Unreachable:
+            pass
+        finally:
+            path.forks -= 1
+        ended = next_serial()
+        vm.budget.steps += len(head.arrivals[-1].changes)
+        head.merge(widened, give_up=number >= 2)
+        vm.facts.retire(range(head.time, ended))
+        widened = range(ended, next_serial())
+        if head.stable:
+            return
+        # A branch may have been tried with values that only another turn's branch sees.
+        vm.findings[found:] = [
+            finding
+            for finding in vm.findings[found:]
+            if finding.condition.for_some(is_passing, head.time) is finding.condition
+        ]
+
+
+def _unroll(vm: Machine, items: tuple[Value, ...], turn: Consumer, counted: bool) -> int | None:
+    """How many items were worth a turn of their own; None if the loop does not end."""
+    budget, recorder = vm.budget, vm.recorder
+    start, passes, count = budget.steps, recorder.backward_passes, len(items)
+    allowed = limits.TABLE_STEPS if count > limits.MANY_TURNS else limits.UNROLLED_STEPS
+    allowed = min(allowed, max(budget.allowance - start, limits.TABLE_STEPS))
+    for index, item in enumerate(items):
+        costly = index and (budget.steps - start) * count > allowed * index
+        # A training loop shows nothing new after its first turn.
+        training = counted and recorder.backward_passes > passes
+        if count - index > 2 and (costly or training or count > limits.UNROLLED_TURNS):
+            return index
+        budget.step()
+        if not turn(item):
+            return None
+    return count
+
+
+def _counts(test: ast.expr) -> bool:
+    """Whether the loop runs up to a bound. Like a `for`, it is then taken to run at all."""
+    return type(test) is ast.Compare and isinstance(
+        test.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE
+    )
+
+
+def _run_body(vm: Machine, body: list[ast.stmt], exit_: JoinPoint) -> bool:
+    frame, next_turn = vm.frame, vm.join_point()
+    frame.loops.append((exit_, next_turn))
+    try:
+        return next_turn.close(vm.execute(body))
+    finally:
+        frame.loops.pop()

@@ -1,0 +1,166 @@
+"""Variables and attributes seen as a dict, and `exec`."""
+
+import ast
+
+from tensortypes.checker import limits
+from tensortypes.checker.calls.registry import model, passed_on
+from tensortypes.checker.domain.joining import Joiner
+from tensortypes.checker.domain.unknowns import Reason
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Class,
+    DictValue,
+    Entries,
+    Function,
+    ModuleName,
+    Scope,
+    Wrapped,
+    may_be_missing,
+    present,
+)
+from tensortypes.checker.index.modules import Module
+from tensortypes.checker.index.source import parse_source
+from tensortypes.checker.interpreter.imports import names
+from tensortypes.checker.interpreter.objects import attributes, escape
+from tensortypes.checker.models.python.system import FileText
+from tensortypes.checker.state.machine import Frame, Machine, Unreachable
+from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Record, Value
+
+_GLOBALS = "builtins.globals"
+_ATTRIBUTES = "builtins.vars"
+_KINDS = (_GLOBALS, _ATTRIBUTES)
+
+
+def _of(*methods: str) -> list[str]:
+    return [f"{kind}.{method}" for kind in _KINDS for method in methods]
+
+
+@model("builtins.globals")
+def globals_(vm: Machine) -> Value:
+    return Record(_GLOBALS, {}, is_tuple=False, hidden={"owner": ModuleName(vm.frame.module)})
+
+
+@model("builtins.vars", "builtins.object.__dict__")
+def vars_(vm: Machine, owner: ObjectValue) -> Value:
+    return Record(_ATTRIBUTES, {}, is_tuple=False, hidden={"owner": owner})
+
+
+@model(*_of("__getitem__"))
+def get_item(vm: Machine, view: Record, name: Value) -> Value:
+    owner = view.hidden["owner"]
+    if not isinstance(name, str) or not name:
+        return Joiner(vm.facts).value(UNKNOWN, owner)
+    if isinstance(owner, ModuleName):
+        return present(_global(vm, owner.module, name))
+    return attributes.get_attribute(vm, owner, name)
+
+
+@model(*_of("__setitem__"), inspects=2)
+def set_item(vm: Machine, view: Record, name: Value, value: Value) -> None:
+    owner = view.hidden["owner"]
+    if not isinstance(name, str) or not name:
+        _forget(vm, owner)
+    elif isinstance(owner, ModuleName):
+        names.set_global(vm, _home(vm, owner.module), name, value)
+    elif isinstance(owner, ObjectValue):
+        attributes.store(vm, owner, name, value)
+
+
+@model(*_of("update"))
+def update(vm: Machine, view: Record, source: Value = (), /, **keywords: Value) -> None:
+    merged = vm.call(External("builtins.dict"), passed_on([source], keywords))
+    entries = merged.entries if isinstance(merged, DictValue) else Entries({}, UNKNOWN)
+    if entries.rest is not MISSING:
+        _forget(vm, view.hidden["owner"])
+    for name, value in entries.items.items():
+        set_item(
+            vm,
+            view,
+            name if isinstance(name, str) else UNKNOWN,
+            UNKNOWN if may_be_missing(value) else value,
+        )
+
+
+@model(*_of("pop", "clear", "setdefault", "popitem", "__delitem__"))
+def change(vm: Machine, view: Record, name: Value = UNKNOWN, default: Value = None) -> Value:
+    set_item(vm, view, name, UNKNOWN)
+    return UNKNOWN
+
+
+@model("builtins.compile")
+def compile_(vm: Machine, source: Value, *rest: Value, **options: Value) -> Value:
+    return source
+
+
+@model("builtins.exec")
+def exec_(vm: Machine, source: Value, globals: Value = None, locals: Value = None) -> None:
+    frame = vm.frame
+    own = isinstance(globals, Record) and globals.kind == _GLOBALS
+    if not (own or globals is None) or locals is not None:
+        escape.escape(vm, [globals, locals])
+        if own:
+            _forget(vm, ModuleName(frame.module))
+        return
+    # Inside a function, what the code assigns goes to a scope that is then thrown away.
+    at_top = own or frame.scope is vm.script
+    scope = vm.script if at_top and _home(vm, frame.module) is vm.checked else Scope(frame.scope)
+    code = _code_of(vm, source)
+    if (
+        code is None
+        or scope is None
+        or len(vm.frames) >= limits.CALL_DEPTH
+        or (at_top and scope is not vm.script)
+    ):
+        escape.escape(vm, frame.scope.values())
+        if at_top:
+            _forget(vm, ModuleName(frame.module))
+        return
+    vm.push(Frame(code[0], scope, frame.node))
+    try:
+        if not vm.execute(code[1]):
+            raise Unreachable
+    finally:
+        vm.pop()
+
+
+def _code_of(vm: Machine, source: Value) -> tuple[Module, list[ast.stmt]] | None:
+    if isinstance(source, FileText):
+        module = vm.loader.beside(vm.frame.module, source.path)
+        if module is not None:
+            vm.uses.add(module)
+        return (module, module.tree.body) if module and module.tree and not module.error else None
+    try:
+        tree = parse_source(source) if isinstance(source, str) else None
+    except SyntaxError:
+        return None
+    for node in ast.walk(tree) if tree else ():
+        ast.copy_location(node, vm.frame.node)
+    return (vm.frame.module, tree.body) if tree else None
+
+
+def _home(vm: Machine, module: Module) -> Module:
+    """The module whose variables the current code uses, which `exec` lends to another file."""
+    scope: Scope | None = vm.frame.scope
+    while scope is not None and scope is not vm.script:
+        scope = scope.parent
+    return module if scope is None else vm.checked
+
+
+def _global(vm: Machine, module: Module, name: str) -> Value:
+    return names.global_value(vm, _home(vm, module), name)
+
+
+def _forget(vm: Machine, owner: Value) -> None:
+    """Any variable or attribute may have been replaced. Imports and definitions are taken to stay."""
+    if not isinstance(owner, ModuleName):
+        escape.escape(vm, [owner])
+        return
+    module = _home(vm, owner.module)
+    ran = (
+        vm.script if module is vm.checked and vm.script is not None else module.bindings.statements
+    )
+    for name in [name for name in ran if isinstance(name, str) and not name.startswith("__")]:
+        value = names.global_value(vm, module, name)
+        if not isinstance(value, Function | Class | External | ModuleName | Wrapped):
+            escape.escape(vm, [value])
+            names.set_global(vm, module, name, vm.lost(Reason.ESCAPE))

@@ -1,0 +1,65 @@
+"""Dataclasses, named tuples and namespaces."""
+
+from tensortypes.checker.calls.registry import model, passed_on
+from tensortypes.checker.domain.values import Class, Method, Partial
+from tensortypes.checker.interpreter.objects import construction
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.registry import MORE
+from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Record, Value
+
+
+@model("dataclasses.dataclass")
+def dataclass(vm: Machine, cls: Value = None, /, **options: Value) -> Value:
+    if cls is None:
+        return Partial(External("dataclasses.dataclass"), passed_on((), options))
+    if isinstance(cls, Class):
+        cls.dataclass_options = options
+    return cls
+
+
+@model("dataclasses._init", inspects=2)
+def init(vm: Machine, cls: Class, self: ObjectValue, /, *args: Value, **keywords: Value) -> Value:
+    return construction.fill_fields(vm, self, cls, passed_on(args, keywords))
+
+
+@model("dataclasses.field", inspects=0)
+def field(vm: Machine, **options: Value) -> Value:
+    return Record("dataclasses.Field", options, is_tuple=False)
+
+
+@model("dataclasses.asdict", "typing.NamedTuple._asdict")
+def asdict(vm: Machine, self: ObjectValue) -> Value:
+    return construction.field_values(vm, self)
+
+
+@model("dataclasses.replace", "typing.NamedTuple._replace")
+def replace(vm: Machine, self: ObjectValue, /, **changes: Value) -> Value:
+    if MORE in changes or not isinstance(self.cls, Class):
+        return UNKNOWN
+    fields = {str(name): v for name, v in construction.field_values(vm, self).entries.items.items()}
+    return vm.invoke(self.cls, **{**fields, **changes})
+
+
+@model("types.SimpleNamespace", "argparse.Namespace", "builtins.object", inspects=0)
+def namespace(vm: Machine, **values: Value) -> Value:
+    instance = ObjectValue(External("builtins.object"))
+    instance.cell.update({} if MORE in values else values.items())
+    return instance
+
+
+@model("collections.namedtuple")
+def namedtuple(
+    vm: Machine, typename: str, field_names: str | tuple[str, ...], **options: Value
+) -> Value:
+    fields = field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names
+    return Method(tuple(fields), External("collections.namedtuple._make_instance"))
+
+
+@model("collections.namedtuple._make_instance", inspects=0)
+def namedtuple_instance(
+    vm: Machine, fields: tuple[str, ...], /, *args: Value, **keywords: Value
+) -> Value:
+    given = {**dict(zip(fields, args, strict=False)), **keywords}
+    if given.keys() != set(fields):
+        return UNKNOWN
+    return Record("collections.namedtuple", {name: given[name] for name in fields})

@@ -1,0 +1,233 @@
+"""`nn.Module` itself, and parameters."""
+
+from functools import partial
+
+from tensortypes.checker.calls.registry import model, passed_on
+from tensortypes.checker.domain.joining import join_all
+from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.unknowns import Cause, Reason
+from tensortypes.checker.domain.values import (
+    BUFFER,
+    CHILDREN,
+    HOOKS,
+    OPEN,
+    DictValue,
+    Entries,
+    OneOf,
+    Spread,
+    options_of,
+)
+from tensortypes.checker.interpreter.annotations import enforcement
+from tensortypes.checker.interpreter.branching import each_leaf, under_each_outcome
+from tensortypes.checker.interpreter.objects import attributes, calls, children, escape, placement
+from tensortypes.checker.interpreter.operations import rules, sequences
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.coercion import UNFIT, coercion_to
+from tensortypes.ops.registry import CLASSES
+from tensortypes.ops.values import UNKNOWN, Many, ObjectValue, Record, Unknown, Value
+from tensortypes.spec import devices, dtypes
+from tensortypes.spec.devices import Device
+from tensortypes.spec.dtypes import DType
+from tensortypes.spec.tensors import unknown_tensor
+
+CLASSES["torch.nn.Module"] = ()
+
+
+@model("nn.Module.__init__", inspects=0)
+def init(vm: Machine, self: Value, *args: Value, **keywords: Value) -> None:
+    return None
+
+
+@model("nn.Module.__call__", inspects=1)
+def call(vm: Machine, self: ObjectValue, /, *args: Value, **keywords: Value) -> Value:
+    arguments = passed_on(args, keywords)
+    hooks = vm.path.settle(self.cell.get(HOOKS, ()))
+    if not isinstance(hooks, tuple) or Spread in map(type, args):
+        return (
+            calls.call_unknown(vm, arguments)
+            if hooks
+            else vm.call(attributes.get_attribute(vm, self, "forward"), arguments)
+        )
+    node, operands = vm.frame.node, vm.frame.operands
+
+    def run_hooks(before: bool, value: Value, *inputs: Value) -> Value:
+        for hook in hooks:
+            if not isinstance(hook, tuple) or hook[0] is before:
+                result = vm.invoke(
+                    hook[1] if isinstance(hook, tuple) else UNKNOWN, self, *inputs, value
+                )
+                changed = partial(_hooked, before, value)
+                value = (
+                    join_all(vm.facts, [*map(changed, result.options)])
+                    if type(result) is OneOf
+                    else each_leaf(result, changed)
+                )
+                vm.frame.node, vm.frame.operands = node, operands
+        return value
+
+    inputs = run_hooks(True, args)
+    content = sequences.content_of(vm, inputs)
+    arguments.args = list(content) if isinstance(content, tuple) else [Spread(content)]
+    return run_hooks(
+        False, vm.call(attributes.get_attribute(vm, self, "forward"), arguments), inputs
+    )
+
+
+def _hooked(before: bool, old: Value, result: Value) -> Value:
+    if result is None:
+        return old
+    return (result,) if before and not isinstance(result, tuple | Unknown) else result
+
+
+@model("nn.Parameter", "nn.Buffer")
+def parameter(
+    vm: Machine, data: Tensor | Unknown, requires_grad: Value = True, persistent: Value = True
+) -> Value:
+    """A buffer follows its module as a parameter does, and nothing else here tells the two apart."""
+    held = data.held if isinstance(data, Tensor) else unknown_tensor()
+    record = each_leaf(held, lambda record: placement.with_parameter(record, True))
+    return Tensor(record, getattr(data, "cause", None))
+
+
+@model("nn.Module.register_buffer", inspects=2)
+def register_buffer(
+    vm: Machine, self: ObjectValue, name: Value, tensor: Value, persistent: Value = True
+) -> None:
+    if isinstance(name, str) and name:
+        if isinstance(tensor, Unknown):
+            tensor = Tensor(unknown_tensor(), getattr(tensor, "cause", None))
+        vm.heap.set(self.cell, (BUFFER, name), True)
+        attributes.store(vm, self, name, attributes.checked(vm, self, name, tensor))
+    else:
+        vm.heap.set(self.cell, OPEN, True)
+
+
+@model(
+    "nn.Module.add_module", "nn.Module.register_module", "nn.Module.register_parameter", inspects=2
+)
+def add_module(
+    vm: Machine, self: ObjectValue, name: Value, module: Value = None, param: Value = None
+) -> None:
+    value = param if module is None else module
+    if CHILDREN in self.cell and not isinstance(value, Tensor):
+        children.put(vm, self, name, value)
+    elif isinstance(name, str) and name:
+        attributes.store(vm, self, name, value)
+    else:
+        children.add_unnamed(vm, self, value)
+
+
+@model("nn.Module.to", "nn.Module.to_empty", "nn.Module.type")
+def to(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    if choice := enforcement.choice_in(vm, args):
+        return under_each_outcome(vm, choice, partial(to, vm, self, *args, **keywords))
+    dtype: DType | None = None
+    device: Device | None = None
+    given = [*zip(("first", "dtype"), args, strict=False), *keywords.items()]
+    for key, value in given:
+        if key in ("non_blocking", "memory_format", "recurse") or value is None:
+            continue
+        value = rules.as_place(value)
+        as_device = coercion_to(Device)(value)
+        if isinstance(value, Tensor):
+            record = rules.record_of(vm, value)
+            dtype, device = record.dtype, record.device
+        elif isinstance(value, DType) or (key == "dtype" and not isinstance(value, bool)):
+            dtype = value if isinstance(value, DType) else dtypes.FLOAT
+        elif key == "device" or (not isinstance(value, Unknown) and as_device is not UNFIT):
+            device = as_device if isinstance(as_device, Device) else devices.ANY_DEVICE
+        elif not isinstance(value, bool):
+            dtype, device = dtypes.FLOAT, devices.ANY_DEVICE
+    if isinstance(args[0] if args else None, str) and "Tensor" in str(args[0]):
+        dtype, device = dtypes.FLOAT, devices.ANY_DEVICE
+    placement.move(vm, self, dtype, device, ".to() of the module")
+    return self
+
+
+def _register_move(name: str, dtype: DType | None, device: Device | None) -> None:
+    @model(f"nn.Module.{name}")
+    def move(vm: Machine, self: ObjectValue, device_: Value = None, /, **keywords: Value) -> Value:
+        index = keywords.get("device", device_)
+        target = device and Device(device.kinds, index if isinstance(index, int) else None)
+        placement.move(vm, self, dtype, target, f".{name}() of the module")
+        return self
+
+
+for _name in ("half", "bfloat16", "float", "double"):
+    _register_move(_name, dtypes.TORCH_DTYPES[_name], None)
+for _name in ("cpu", "cuda", "xpu"):
+    _register_move(_name, None, devices.parse_device(_name))
+
+
+@model("nn.Module.train")
+def train(vm: Machine, self: ObjectValue, mode: Value = True) -> Value:
+    for module in placement.modules_in(vm, self):
+        vm.heap.set(module.cell, "training", mode)
+    return self
+
+
+@model("nn.Module.eval")
+def eval_(vm: Machine, self: ObjectValue) -> Value:
+    return train(vm, self, False)
+
+
+@model("nn.Module.requires_grad_", "nn.Module.share_memory")
+def unchanged(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    return self
+
+
+@model(
+    *("nn.Module.zero_grad", "nn.Module.compile", "nn.Module.extra_repr"),
+    *("nn.Module.register_full_backward_hook", "nn.Module.register_backward_hook"),
+    *(
+        "nn.Module._register_load_state_dict_pre_hook",
+        "nn.Module.register_load_state_dict_pre_hook",
+    ),
+)
+def harmless(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    return UNKNOWN
+
+
+@model("nn.Module.load_state_dict")
+def load_state_dict(
+    vm: Machine, self: ObjectValue, state_dict: Value, strict: Value = True, assign: Value = False
+) -> Value:
+    if assign is not False:
+        placement.forget(vm, self)
+    return UNKNOWN
+
+
+@model("nn.Module.state_dict")
+def state_dict(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    return DictValue(Entries({}, Tensor(unknown_tensor(), Cause(Reason.VALUE, vm.site))))
+
+
+def _register_hooks(name: str, before: bool) -> None:
+    @model(f"nn.Module.{name}", inspects=1)
+    def register(vm: Machine, self: ObjectValue, hook: Value, **options: Value) -> Value:
+        hooks = sequences.content_of(vm, self.cell.get(HOOKS, ()))
+        if options:
+            escape.forget_effects(vm, hook)
+        added = Many(UNKNOWN) if options else ((before, hook),)
+        vm.heap.set(self.cell, HOOKS, sequences.concatenated(vm, hooks, added))
+        vm.note_alteration(self)
+        return Record("torch.utils.hooks.RemovableHandle", {}, False, {"owner": self, "hook": hook})
+
+
+_register_hooks("register_forward_hook", False)
+_register_hooks("register_forward_pre_hook", True)
+
+
+@model("torch.utils.hooks.RemovableHandle.remove")
+def remove_hook(vm: Machine, handle: Record) -> None:
+    for owner in options_of(handle.hidden["owner"]):
+        if isinstance(owner, ObjectValue) and isinstance(hooks := owner.cell.get(HOOKS), tuple):
+            kept = tuple(
+                each
+                for each in hooks
+                if not (isinstance(each, tuple) and each[1] == handle.hidden["hook"])
+            )
+            exact = owner is handle.hidden["owner"] and len(kept) == len(hooks) - 1
+            vm.heap.set(owner.cell, HOOKS, kept if exact else UNKNOWN)
+    if isinstance(handle.hidden["owner"], Unknown):
+        escape.escape(vm, [handle])

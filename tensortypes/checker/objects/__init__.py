@@ -1,1 +1,0 @@
-"""Functions, classes, their instances, and modules of torch.nn."""

@@ -1,1 +1,0 @@
-"""Finding and reading source files. Nothing is ever imported."""

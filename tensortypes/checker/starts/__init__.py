@@ -1,1 +1,0 @@
-"""Running code that has no caller in view."""

@@ -1,0 +1,99 @@
+"""All mutable state of a run, with an undo log, so that paths can part and meet again."""
+
+from collections.abc import Hashable
+from typing import Final, TypeAlias
+
+from tensortypes.checker.domain.tensors import NARROWED
+from tensortypes.checker.domain.unknowns import Lost
+from tensortypes.checker.domain.values import (
+    MISSING,
+    SOURCES,
+    VOLATILE,
+    DictValue,
+    Entries,
+    Scope,
+)
+from tensortypes.ops.values import UNKNOWN, Cell, ListValue, Many, Value
+from tensortypes.spec.sizes import next_serial
+
+# Special values of a cell's `born`.
+FINISHED: Final = 1 << 62
+"""Set when a function returns, so that joins skip its variables."""
+PER_RUN: Final = -1
+"""The run's own tables. Every write to them is logged."""
+INSTALLED: Final = -2
+IN_PROJECT: Final = -3
+"""The module-level state of a library, and of the project. Runs share it, and undo their writes."""
+
+Write: TypeAlias = tuple[Cell, Hashable, Value]
+
+
+class Heap:
+    def __init__(self) -> None:
+        self.log: list[Write] = []  # with the old values
+        # While a `try` runs, every value that a cell has been given.
+        self.trail: list[Write] | None = None
+        # No path can see a cell younger than the last fork in an earlier state.
+        self.last_fork = next_serial()
+        # The birth of the oldest cell that the current call has written.
+        self.oldest_written = FINISHED
+        # Cells older than this are the module-level state of the checked file.
+        self.settled = 0
+        # Whether the run has changed the project's module-level state.
+        self.disturbed = False
+
+    def set(self, cell: Cell, key: Hashable, value: Value) -> None:
+        if key == "content" and len(cell) > 1 and type(cell) is not Scope:
+            if VOLATILE in cell:
+                return
+            self._forget_sources(cell)
+        born = cell.born
+        if born < self.oldest_written:
+            self.oldest_written = born
+        if born < self.last_fork:
+            self.log.append((cell, key, cell.get(key, MISSING)))
+            if born < self.settled and born not in (PER_RUN, INSTALLED) and key != NARROWED:
+                self.disturbed = True
+            if self.trail is not None:
+                self.trail.append((cell, key, value))
+        if value is MISSING:
+            cell.pop(key, None)
+        else:
+            cell[key] = value
+
+    def fork(self) -> int:
+        """From here on, writes to all existing cells can be undone. Gives the current serial."""
+        self.last_fork = next_serial()
+        return self.last_fork
+
+    def undo(self, mark: int, younger_than: int = FINISHED) -> None:
+        """Take back the log's writes from position `mark`, except those to younger cells."""
+        log = self.log
+        for cell, key, old in reversed(log[mark:]):
+            if cell.born < younger_than:
+                if old is MISSING:
+                    cell.pop(key, None)
+                else:
+                    cell[key] = old
+        del log[mark:]
+
+    def forget(self, container: ListValue | DictValue, item: Lost | None = None) -> None:
+        """Any items may be in the list or dict now."""
+        element = item or UNKNOWN
+        vague = Many(element) if isinstance(container, ListValue) else Entries({}, element)
+        self.set(container.cell, "content", vague)
+
+    def _forget_sources(self, cell: Cell) -> None:
+        """A list that stands for one of several is being written, so any of them may be."""
+        sources = cell.get(SOURCES)
+        if isinstance(sources, tuple):
+            self.set(cell, SOURCES, MISSING)
+            for source in sources:
+                if isinstance(source, ListValue | DictValue):
+                    self.forget(source)
+
+
+def per_run_cell() -> Cell:
+    cell = Cell()
+    cell.born = PER_RUN
+    return cell

@@ -1,1 +1,0 @@
-"""What the runs found, as text."""
