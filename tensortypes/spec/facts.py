@@ -2,11 +2,11 @@
 
 from bisect import bisect
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import gcd
 
 from tensortypes.spec.bounds import for_large_sizes, never_negative
 from tensortypes.spec.sizes import (
-    Applied,
     Atom,
     Monomial,
     Role,
@@ -32,7 +32,7 @@ from tensortypes.spec.sizes import (
 _REMEMBERED = 16
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Product:
     """`coefficient * monomial == value`, such as `heads * (C // heads) == C`."""
 
@@ -40,9 +40,13 @@ class Product:
     monomial: Monomial
     value: Size
 
-    @property
+    @cached_property
     def term(self) -> Size:
         return from_terms({self.monomial: self.coefficient})
+
+    @cached_property
+    def variables(self) -> frozenset[Variable]:
+        return variables(self.term) | variables(self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +59,9 @@ class Knowledge:
         if self is other:
             return self
         return Knowledge(
-            {v: size for v, size in self.values.items() if other.values.get(v) == size},
+            self.values
+            if self.values is other.values
+            else {v: size for v, size in self.values.items() if other.values.get(v) == size},
             tuple(fact for fact in self.products if fact in other.products),
             tuple(fact for fact in self.not_negative if fact in other.not_negative),
         )
@@ -70,6 +76,9 @@ class Facts:
         # Above zero, differently named axes may be equal.
         self.lenient = 0
         self._compared: set[Sym] = set()
+        # What `resolve` has given since the knowledge last changed. A retired size is never kept.
+        self._resolved: dict[Sym, Size] = {}
+        self._resolved_under: Knowledge | None = None
 
     def note_comparison(self, left: Size, right: Size) -> None:
         """Code that compares two sizes allows for their being equal, whatever their names."""
@@ -82,6 +91,7 @@ class Facts:
         while self._retired and self._retired[-1].start >= serials.start:
             self._retired.pop()
         self._retired.append(serials)
+        self._resolved_under = None
 
     def _is_retired(self, variable: Variable) -> bool:
         if variable.role is not Role.ANONYMOUS:
@@ -94,18 +104,36 @@ class Facts:
         if isinstance(size, int):
             return size
         known = self.known
-        if self._retired and any(map(self._is_retired, size.variables)):
-            return unknown_size() if never_negative(size) else unknown_int()
+        if self._resolved_under is not known:
+            self._resolved_under, self._resolved = known, {}
+        simplest = self._resolved.get(size)
+        if simplest is None:
+            if self._retired and any(map(self._is_retired, size.variables)):
+                self._resolved_under = None
+                return unknown_size() if never_negative(size) else unknown_int()
+            resolved = self._resolved
+            simplest = self._simplest(size)
+            if self._resolved_under is known and self._resolved is resolved:
+                resolved[size] = simplest
+        return simplest
+
+    def _simplest(self, size: Sym) -> Size:
+        known = self.known
         if isinstance(atom := size.atom, Variable):
             return self.resolve(known.values[atom]) if atom in known.values else size
-        simplifiable = (known.products or known.not_negative) and any(
-            isinstance(atom, Applied) for atom in atoms(size)
-        )
-        if simplifiable or not known.values.keys().isdisjoint(size.variables):
-            size = rebuild(size, self._resolve_atom)
-        for fact in known.products:
-            size = _rewrite(size, fact)
-        return size
+        own = size.variables
+        products = [fact for fact in known.products if not own.isdisjoint(fact.variables)]
+        bounded = any(not own.isdisjoint(gap.variables) for gap in known.not_negative)
+        simplifiable = (products or bounded) and any(atom.nesting for atom in atoms(size))
+        simplest: Size = size
+        if simplifiable or not known.values.keys().isdisjoint(own):
+            simplest = rebuild(size, self._resolve_atom)
+            products = [
+                f for f in known.products if not f.variables.isdisjoint(variables(simplest))
+            ]
+        for fact in products:
+            simplest = _rewrite(simplest, fact)
+        return simplest
 
     def minimum(self, left: Size, right: Size) -> Size:
         return self._extreme("min", self.resolve(left), self.resolve(right))
@@ -200,7 +228,7 @@ class Facts:
 
     def _bind(self, variable: Variable, value: Size) -> None:
         known = self.known
-        stale = [p for p in known.products if variable in variables(p.term) | variables(p.value)]
+        stale = [p for p in known.products if variable in p.variables]
         self.known = Knowledge(
             {**known.values, variable: value},
             tuple(fact for fact in known.products if fact not in stale),
@@ -222,10 +250,12 @@ class Facts:
             return unknown_int()
         for fact in self.known.products:
             # With C == heads * (C // heads), 3*C // heads is 3 * (C // heads).
-            times = divide_exactly(left, fact.value) if isinstance(fact.value, Sym) else None
+            divides = isinstance(fact.value, Sym) and fact.value.variables <= variables(left)
+            times = divide_exactly(left, fact.value) if divides else None
             if times is not None and (whole := divide_exactly(times * fact.term, right)):
                 return whole
-        return left // right
+        unchanged = left == atom.left and right == atom.right
+        return of_atom(atom) if unchanged else left // right
 
     def _extreme(self, operator: str, left: Size, right: Size) -> Size:
         for low, high in ((left, right), (right, left)):

@@ -230,6 +230,8 @@ def variables(size: Size) -> frozenset[Variable]:
 
 def rebuild(size: Sym, replace: Callable[[Atom], Size]) -> Size:
     """The size with each of its outermost atoms replaced."""
+    if (atom := size.atom) is not None:
+        return replace(atom)
     total: Size = 0
     for monomial, coefficient in size.terms.items():
         total = total + product(map(replace, monomial)) * coefficient

@@ -235,13 +235,13 @@ class Joiner(SizeJoiner):
         return left
 
     def entries(self, left: Entries, right: Entries) -> Entries:
-        items = {
-            key: self.value(_entry(left, key), _entry(right, key))
-            for key in {**left.items, **right.items}
-        }
+        items, same = dict(left.items), True
+        for key in {**left.items, **right.items}:
+            if (old := left.items.get(key, MISSING)) is not right.items.get(key, MISSING):
+                items[key] = self.value(_entry(left, key), _entry(right, key))
+                same = same and items[key] is old
         rest = self.rest(left, right)
-        same = rest is left.rest and all(v is left.items.get(k, MISSING) for k, v in items.items())
-        return left if same else Entries(items, rest)
+        return left if same and rest is left.rest else Entries(items, rest)
 
     def rest(self, left: Entries, right: Entries) -> Value:
         if left.rest is MISSING or right.rest is MISSING:

@@ -56,7 +56,7 @@ _DATA: _Parts = {
     **dict.fromkeys((Tensor, Generator, GeneratedManager, Function, Class), _nothing),
     **dict.fromkeys((Method, Partial, Wrapped), _nothing),
 }
-_BOUND: _Parts = {
+_EVERYTHING: _Parts = {
     **_DATA,
     ObjectValue: lambda value: (*value.cell.values(), value.cls),
     Method: lambda value: (value.receiver, value.callee),
@@ -65,11 +65,6 @@ _BOUND: _Parts = {
     Descriptor: lambda value: (value.function, value.setter),
     Generator: lambda value: value.held,
     GeneratedManager: lambda value: (value.start,),
-    Function: lambda value: value.defaults.values(),
-    Class: lambda value: (*value.cell.values(), *value.lineage),
-}
-_CLOSED: _Parts = {
-    **_BOUND,
     Function: lambda value: (*value.defaults.values(), *_in_scopes(value.scope)),
     Class: lambda value: (*value.cell.values(), *value.lineage, *_in_scopes(value.scope)),
 }
@@ -80,15 +75,15 @@ def data_in(values: Iterable[Value]) -> Iterator[Value]:
     return _walk(values, _DATA)
 
 
-def cells_in(values: Iterable[Value], closures: bool = False) -> Iterator[Cell]:
-    """Every cell that can be read through the values.
+def cells_in(values: Iterable[Value], unshared: bool = False) -> Iterator[Cell]:
+    """Every cell that can be read through the values, captured scopes included.
 
-    With `closures`, captured scopes count too, and what runs already share is not looked into.
+    With `unshared`, it does not look into what runs already share.
     """
-    for value in _walk(values, _CLOSED if closures else _BOUND, closures):
+    for value in _walk(values, _EVERYTHING, unshared):
         if (cell := getattr(value, "cell", None)) is not None:
             yield cell
-        scope = getattr(value, "scope", None) if closures else None
+        scope = getattr(value, "scope", None)
         while scope is not None:
             yield scope
             scope = scope.parent

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from tensortypes.checker.index.bindings import DEFINITIONS, Bindings, bindings_of
 from tensortypes.checker.index.mentions import Mentions, mentions_in, yields
 from tensortypes.checker.index.source import parse_source
-from tensortypes.checker.index.writes import Writes, statements_in, writes_in
+from tensortypes.checker.index.writes import Writes, is_identity, statements_in, writes_in
 from tensortypes.ops.values import Value
 
 Node: TypeAlias = ast.expr | ast.stmt | ast.arg
@@ -32,6 +32,7 @@ class Module:
         self.imports: dict[tuple[str, int], Module | None] = {}
         self._mentions: dict[ast.AST, Mentions] = {}
         self._writes: dict[ast.AST, Writes] = {}
+        self._identities: dict[ast.AST, bool] = {}
         self._generators: dict[ast.AST, bool] = {}
 
     @cached_property
@@ -80,6 +81,13 @@ class Module:
         if node not in self._writes:
             self._writes[node] = writes_in([node if isinstance(node, ast.stmt) else _body(node)])
         return self._writes[node]
+
+    def gives_back_its_argument(self, function: ast.AST) -> bool:
+        if function not in self._identities:
+            self._identities[function] = isinstance(function, ast.FunctionDef) and is_identity(
+                function
+            )
+        return self._identities[function]
 
     def is_generator(self, function: ast.AST) -> bool:
         if function not in self._generators:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tensortypes.checker.index.bindings import DEFINITIONS, blocks_of, target_names
+from tensortypes.checker.index.bindings import DEFINITIONS, bindings_of, blocks_of, target_names
 
 ITEM = ""
 """Stands for an attribute's name where the change goes through a subscript or the value itself."""
@@ -76,6 +76,16 @@ def has_effects(node: ast.stmt) -> bool:
         (type(inner) is ast.Expr and type(inner.value) is ast.Call) or any(_stores_of(inner))
         for inner in statements_in([node], definitions=False)
     )
+
+
+def is_identity(function: ast.FunctionDef) -> bool:
+    """Whether the function takes one argument, and always returns that."""
+    if len(function.args.args) != 1 or not isinstance(function.body[-1], ast.Return):
+        return False
+    name = function.args.args[0].arg
+    statements = statements_in(function.body, definitions=False)
+    returned = {getattr(s.value, "id", None) for s in statements if isinstance(s, ast.Return)}
+    return returned == {name} and name not in bindings_of(function.body).statements
 
 
 _SIMPLE = frozenset({ast.Assign, ast.Expr, ast.Return, ast.AnnAssign, ast.AugAssign, ast.Raise})

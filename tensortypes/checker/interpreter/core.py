@@ -1,9 +1,12 @@
 """The machine, wired to the parts that evaluate code."""
 
 import ast
+from collections.abc import Callable
+from functools import cached_property
 
 from tensortypes.checker import limits
-from tensortypes.checker.domain.values import Arguments
+from tensortypes.checker.calls.memo import Memo
+from tensortypes.checker.domain.values import Arguments, Function
 from tensortypes.checker.index.modules import Module
 from tensortypes.checker.interpreter import observing
 from tensortypes.checker.interpreter.objects import calls
@@ -32,6 +35,13 @@ class Interpreter(Machine):
 
     def call(self, callee: Value, arguments: Arguments) -> Value:
         return calls.call(self, callee, arguments)
+
+    @cached_property
+    def _memo(self) -> Memo:
+        return Memo()
+
+    def recall(self, function: Function, values: list[Value], run: Callable[[], Value]) -> Value:
+        return self._memo.call(self, function, values, run)
 
     def spawn(self, module: Module) -> Machine:
         own = Interpreter(self.loader, module, module.uses, limits.IMPORT_STEPS)

@@ -2,7 +2,7 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -101,6 +101,8 @@ class Machine(ABC):
         self.moved: dict[ObjectValue, int] = {}
         # The modules whose importing has had its effects.
         self.replayed: set[Module] = set()
+        # While the memo records a call, the module-level variables that it has read.
+        self.reads: dict[Hashable, Value] | None = None
         # Set if the run works out a value that other runs will share.
         self.shared = False
         # The call by which the entry point passes on its own `**kwargs`, as its last act.
@@ -115,6 +117,10 @@ class Machine(ABC):
 
     @abstractmethod
     def call(self, callee: Value, arguments: Arguments) -> Value: ...
+
+    @abstractmethod
+    def recall(self, function: Function, values: list[Value], run: Callable[[], Value]) -> Value:
+        """What `run` gives, or what a call of the function with such values gave before."""
 
     @abstractmethod
     def spawn(self, module: Module) -> "Machine":

@@ -6,7 +6,7 @@ from tensortypes.checker import limits
 from tensortypes.checker.domain import environment
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting
-from tensortypes.checker.domain.values import MISSING, OPEN, Choice, Class, OneOf
+from tensortypes.checker.domain.values import MISSING, OPEN, Choice, Class, DictValue, OneOf
 from tensortypes.checker.index.writes import ITEM
 from tensortypes.checker.interpreter import observing
 from tensortypes.checker.interpreter.annotations import from_annotation, parameters, reading
@@ -19,7 +19,7 @@ from tensortypes.checker.interpreter.objects import (
     placement,
 )
 from tensortypes.checker.state.machine import Machine, Unreachable
-from tensortypes.ops.values import UNKNOWN, ObjectValue, Value
+from tensortypes.ops.values import UNKNOWN, ListValue, ObjectValue, Value
 from tensortypes.spec.matching import Matcher
 from tensortypes.spec.sizes import Size, Sym
 from tensortypes.spec.tensors import numel
@@ -105,7 +105,7 @@ def _is_placeholder(vm: Machine, value: Value) -> bool:
     """Whether the constructor left this for another method to set."""
     if isinstance(value, Tensor):
         return numel(vm.path.record(value).shape) in (0, 1)
-    return not isinstance(value, ObjectValue | Sym | OneOf)
+    return value is None or isinstance(value, ListValue | DictValue)
 
 
 def _size_in(value: Value) -> Size | None:

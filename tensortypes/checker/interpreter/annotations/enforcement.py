@@ -148,7 +148,7 @@ def check_stored(vm: Machine, declared: Value, value: Value) -> Value:
 
 def check_result(vm: Machine, value: Value) -> Value:
     frame = vm.frame
-    if frame.function is None or frame.matcher is None or frame.returns is ANY:
+    if frame.function is None or frame.matcher is None or not reading.constrains(vm, frame.returns):
         return value
     return check_value(vm, frame.function.title, "its result", frame.returns, value, frame.matcher)
 

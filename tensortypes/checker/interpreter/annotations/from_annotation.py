@@ -217,11 +217,8 @@ def _instance(vm: Machine, matcher: Matcher, cls: Class, name: str) -> Value:
     if classes.enum_kind(cls) is not classes.EnumKind.NONE or len(vm.frames) > _DEEPEST:
         return UNKNOWN
     if classes.is_module(cls) and cls.dataclass_options is None:
-        return (
-            any_instance.any_module(vm, cls)
-            if isinstance(vm.frame.node, ast.arg) or _says_enough(vm, cls)
-            else UNKNOWN
-        )
+        worth_building = isinstance(vm.frame.node, ast.arg) or _has_annotated_method(vm, cls)
+        return any_instance.any_module(vm, cls) if worth_building else UNKNOWN
     # A subclass may override any method, so only fields and annotated methods say enough.
     if not any(_says_enough(vm, base) for base in classes.lineage_of(cls)):
         return UNKNOWN
@@ -239,7 +236,10 @@ def _instance(vm: Machine, matcher: Matcher, cls: Class, name: str) -> Value:
 
 
 def _says_enough(vm: Machine, cls: Value) -> bool:
-    if not isinstance(cls, Class):
-        return False
-    signatures = (reading.signature_of(vm, method) for method in cls.methods.values())
-    return bool(cls.bindings.annotations) or any(signature.checked for signature in signatures)
+    return isinstance(cls, Class) and bool(
+        cls.bindings.annotations or _has_annotated_method(vm, cls)
+    )
+
+
+def _has_annotated_method(vm: Machine, cls: Class) -> bool:
+    return any(reading.signature_of(vm, method).checked for method in cls.methods.values())

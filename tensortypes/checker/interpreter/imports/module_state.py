@@ -123,7 +123,7 @@ def lasting(vm: Machine, module: Module, work: Callable[[Machine], Value]) -> Va
 
 def make_lasting(module: Module, values: Iterable[Value]) -> None:
     """Age the values' cells, so that every run logs its writes to them and undoes them."""
-    for cell in list(cells_in(values, closures=True)):
+    for cell in list(cells_in(values, unshared=True)):
         if cell.born >= 0:
             cell.born = INSTALLED if module.installed else IN_PROJECT
 

@@ -50,14 +50,18 @@ def bind(vm: Machine, name: str, value: Value) -> None:
 def global_value(vm: Machine, module: Module, name: str) -> Value:
     """A module-level name's value in this run; missing if the module does not bind it."""
     if module is vm.checked and vm.script is not None and name in vm.script:
+        if vm.reads is not None:
+            vm.reads[name] = vm.script[name]
         return vm.script[name]
     vm.uses.add(module)
-    if vm.assigned and (module, name) in vm.assigned:
-        return vm.assigned[module, name]
-    value = module.values.get(name, MISSING)
+    assigned = vm.assigned.get((module, name), MISSING) if vm.assigned else MISSING
+    value = module.values.get(name, MISSING) if assigned is MISSING else assigned
     if value is MISSING:
         value = module_state.as_imported(vm, module, name)
-    if vm.modes and not vm.modes.keys().isdisjoint(_DEFAULTS) and _holds_tensors(value):
+    if vm.reads is not None:
+        vm.reads[module, name] = value
+    changed = vm.modes and assigned is MISSING and not vm.modes.keys().isdisjoint(_DEFAULTS)
+    if changed and _holds_tensors(value):
         # It was worked out under torch's own defaults, which may not have held at the import.
         return vm.lost(Reason.SHARED, name, tensor=type(value) is Tensor)
     return value

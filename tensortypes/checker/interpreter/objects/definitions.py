@@ -33,6 +33,8 @@ def define(vm: Machine, node: Definition) -> Value:
             made.overloads = (*earlier.overloads, earlier)
     value: Value = made
     for expression, decorator in zip(node.decorator_list[::-1], decorators[::-1], strict=True):
+        if isinstance(value, Function) and _only_registers(vm, decorator):
+            continue
         vm.frame.node = expression
         with vm.budget.at_most(limits.IMPORT_STEPS):
             value = vm.invoke(decorator, value)
@@ -95,6 +97,20 @@ def enclosing(vm: Machine) -> Scope | None:
     while outer is not None:
         outer.captured, outer = True, outer.parent
     return scope
+
+
+def _only_registers(vm: Machine, decorator: Value) -> bool:
+    """Whether another module's decorator gives a function back as it is.
+
+    What else it does is to that module's own state, which is distrusted anyway.
+    """
+    if (
+        not isinstance(decorator, Function)
+        or decorator.scope
+        or decorator.module is vm.frame.module
+    ):
+        return False
+    return decorator.module.gives_back_its_argument(decorator.node)
 
 
 def _linearised(lineages: list[list[Value]]) -> tuple[Value, ...]:

@@ -1,7 +1,7 @@
 """Calling a function that has source: its arguments, its annotations, and its body."""
 
 import ast
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import partial
 from typing import cast
 
@@ -70,7 +70,8 @@ def call_function(vm: Machine, function: Function, arguments: Arguments) -> Valu
             partial(_produce, function, bound, signature, matcher), *bound.values()
         )
     else:
-        result = run_body(vm, function, bound, signature, matcher)
+        run = partial(run_body, vm, function, bound, signature, matcher)
+        result = vm.recall(function, [bound[name] for name in _in_order(function, bound)], run)
         if result is MISSING and not is_placeholder(function.node):
             raise Unreachable
         if result is not MISSING and (matcher or not isinstance(result, Unknown)):
@@ -166,6 +167,16 @@ def is_placeholder(node: FunctionNode) -> bool:
         case ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))):
             return error in ("NotImplementedError", "NotImplemented")
     return False
+
+
+def _in_order(function: Function, bound: Mapping[str, Value]) -> Iterable[str]:
+    """The parameters in one order, whichever way the call spelled them."""
+    positional = parameters_of(function).positional
+    return (
+        positional
+        if len(positional) == len(bound)
+        else (*positional, *sorted(bound.keys() - positional))
+    )
 
 
 def _produce(

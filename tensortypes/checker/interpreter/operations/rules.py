@@ -61,6 +61,7 @@ def apply(vm: Machine, name: str, arguments: Arguments, depth: int = 0) -> Value
             vm.report(mismatch)
             coverage.note_operation(vm, None)
         return vm.lost(Reason.ERROR, tensor=True)
+    cx.may_split = False
     if probed or result is None:
         if name in ("torch.Tensor.backward", "torch.Tensor.__setitem__"):
             vm.recorder.backward_passes += name.endswith("backward")

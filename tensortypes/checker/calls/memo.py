@@ -1,0 +1,222 @@
+"""A memo of calls, keyed on their arguments and on all that they could read.
+
+Only a call that changed nothing older than itself and found nothing is remembered. Instead of
+logging each read of the heap, an entry keeps a copy of every cell that the call could reach.
+"""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, cast
+
+from tensortypes.checker.calls.fingerprints import Fingerprint, Renaming, Unfit
+from tensortypes.checker.domain.conditions import Condition, is_passing
+from tensortypes.checker.domain.reachability import cells_in
+from tensortypes.checker.domain.values import Function, OneOf, options_of
+from tensortypes.checker.state.heap import FINISHED
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.values import Abstract, External, ObjectValue, Value
+from tensortypes.spec.facts import Knowledge
+from tensortypes.spec.sizes import Size, Sym, Variable, next_serial, of_atom, variables
+from tensortypes.spec.tensors import Origin, TensorValue, Variadic
+
+_WORTH_REMEMBERING = 12
+"""The steps from which a call costs more than looking it up."""
+_ENTRIES_PER_KEY = 4
+
+
+class _Footprint:
+    """The cells that some values can reach, as they are now, and the unknown sizes in them."""
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        self.cells = list(cells_in(values))
+        self.copies = list(map(dict, self.cells))
+        self.unknowns: set[Variable | Variadic] = set()
+        waiting = [value for cell in self.cells for value in cell.values()]
+        for value in waiting:
+            if type(value) is Sym:
+                self.unknowns |= value.variables
+            elif type(value) is TensorValue:
+                waiting += value.shape
+            elif type(value) is Variadic:
+                self.unknowns.add(value)
+            elif isinstance(value, tuple | OneOf):
+                waiting += value if isinstance(value, tuple) else value.options
+
+    def holds(self) -> bool:
+        return self.cells == self.copies
+
+
+@dataclass(slots=True)
+class _Entry:
+    arguments: Fingerprint
+    origins: list[Origin | None]
+    footprints: list[_Footprint]
+    reads: dict[Hashable, Value]
+    unknowns: set[Variable | Variadic]
+    tables: tuple[dict[Hashable, Value], ...]
+    options: Condition
+    quiet: tuple[bool, ...]
+    knowledge: Knowledge
+    began: int
+    outcome: Value  # the result, and the equalities that the call assumed
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._costly: set[Hashable] = set()
+        self._entries: dict[Hashable, list[_Entry]] = {}
+        self._footprints: dict[int, tuple[Value, _Footprint]] = {}
+
+    def call(
+        self, vm: Machine, function: Function, values: list[Value], run: Callable[[], Value]
+    ) -> Value:
+        """What `run` gives, which calls the function with these values for its parameters."""
+        caller = function, values[0] if values and type(values[0]) is ObjectValue else None
+        if caller not in self._costly:
+            steps = vm.budget.steps
+            result = run()
+            if vm.budget.steps - steps >= _WORTH_REMEMBERING and function.name != "__init__":
+                self._costly.add(caller)
+            return result
+        try:
+            arguments = Fingerprint(vm.path, values)
+        except Unfit:
+            return run()
+        entries = self._entries.setdefault((function, arguments.key), [])
+        for entry in entries:
+            if _applies(vm, entry, arguments):
+                return _replay(vm, entry, arguments)
+        result, made = self._record(vm, function, arguments, run)
+        if made:
+            entries[:] = [made, *entries[: _ENTRIES_PER_KEY - 1]]
+        return result
+
+    def _record(
+        self, vm: Machine, function: Function, arguments: Fingerprint, run: Callable[[], Value]
+    ) -> tuple[Value, _Entry | None]:
+        heap, path, found = vm.heap, vm.path, len(vm.findings)
+        before, knowledge, began = _effects(vm), path.facts.known, next_serial()
+        outer = heap.oldest_written, vm.reads
+        reads: dict[Hashable, Value] = {}
+        heap.oldest_written, vm.reads = FINISHED, reads
+        try:
+            result = run()
+            pure = heap.oldest_written > began and _effects(vm) == before
+        finally:
+            heap.oldest_written = min(heap.oldest_written, outer[0])
+            if (vm_reads := outer[1]) is not None:
+                vm_reads.update(reads)
+            vm.reads = vm_reads
+        if not pure or vm.budget.spent or any(finding.mismatch for finding in vm.findings[found:]):
+            return result, None
+        learnt = tuple(
+            (of_atom(variable), size)
+            for variable, size in path.facts.known.values.items()
+            if variable.serial < began and variable not in knowledge.values
+        )
+        try:
+            frozen = Renaming(began, path.facts, {}, None)
+            outcome = frozen.copy(result), tuple((v, frozen.copy(size)) for v, size in learnt)
+        except Unfit:
+            return result, None
+        holders = (function, *arguments.objects, *reads.values())
+        footprints = [
+            self._footprint(value)
+            for value in holders
+            if isinstance(value, Abstract) and type(value) is not External
+        ]
+        unknowns = set[Variable | Variadic](arguments.sizes).union(
+            *(each.unknowns for each in footprints)
+        )
+        options = path.condition.for_some(is_passing)
+        entry = _Entry(
+            arguments,
+            _origins(vm, arguments),
+            footprints,
+            reads,
+            unknowns,
+            _tables(vm),
+            options,
+            _quiet(vm),
+            knowledge,
+            began,
+            outcome,
+        )
+        return result, entry
+
+    def _footprint(self, value: Value) -> _Footprint:
+        known = self._footprints.get(id(value))
+        if known is None or not known[1].holds():
+            known = self._footprints[id(value)] = value, _Footprint([value])
+        return known[1]
+
+
+def _effects(vm: Machine) -> tuple[object, ...]:
+    return vm.path.condition, vm.path.jumps, vm.recorder.backward_passes
+
+
+def _tables(vm: Machine) -> tuple[dict[Hashable, Value], ...]:
+    return dict(vm.modes), dict(vm.assigned)
+
+
+def _quiet(vm: Machine) -> tuple[bool, ...]:
+    """The ways in which a call may be checked less strictly than another."""
+    return vm.path.doubted, bool(vm.facts.lenient), bool(vm.catchers), not vm.recorder.observing
+
+
+def _origins(vm: Machine, arguments: Fingerprint) -> list[Origin | None]:
+    records = (
+        record for tensor in arguments.tensors for record in options_of(vm.path.pick(tensor.held))
+    )
+    return [
+        getattr(r, part, None)
+        for r in records
+        for part in ("dtype_from", "shape_from", "device_from")
+    ]
+
+
+def _applies(vm: Machine, entry: _Entry, arguments: Fingerprint) -> bool:
+    then, now = entry.knowledge, vm.facts.known
+    # An unknown size that the objects hold too cannot be renamed.
+    pairs = zip(entry.arguments.unknowns, arguments.unknowns, strict=True)
+    return (
+        not any(map(operator.gt, entry.quiet, _quiet(vm)))
+        and entry.tables == (vm.modes, vm.assigned)
+        and vm.path.condition.implies(entry.options)
+        and all(old is new or entry.unknowns.isdisjoint((old, new)) for old, new in pairs)
+        and all((vm.script or {}).get(n) is v for n, v in entry.reads.items() if isinstance(n, str))
+        and (then is now or _knows_as_much(then, now, entry))
+        and all(footprint.holds() for footprint in entry.footprints)
+    )
+
+
+def _knows_as_much(then: Knowledge, now: Knowledge, entry: _Entry) -> bool:
+    bound = entry.unknowns.intersection((*then.values, *now.values))
+    relevant = entry.unknowns.union(entry.arguments.unknowns)
+    return (
+        all(then.values.get(v) == now.values.get(v) for v in cast("set[Variable]", bound))
+        and all(
+            gap in now.not_negative or relevant.isdisjoint(gap.variables)
+            for gap in then.not_negative
+        )
+        and all(
+            fact in now.products or not entry.unknowns.issuperset(variables(fact.term))
+            for fact in then.products
+        )
+    )
+
+
+def _replay(vm: Machine, entry: _Entry, arguments: Fingerprint) -> Value:
+    old = (*entry.arguments.tensors, *entry.arguments.unknowns, *entry.origins)
+    new = (*arguments.tensors, *arguments.unknowns, *_origins(vm, arguments))
+    names: dict[object, Any] = dict(zip(old, new, strict=True))
+    names.pop(None, None)
+    outcome = Renaming(entry.began, None, names, entry.unknowns).copy(entry.outcome)
+    result, learnt = cast("tuple[Value, tuple[tuple[Size, Size], ...]]", outcome)
+    for variable, size in learnt:
+        vm.facts.learn_equal(variable, size)
+    if vm.reads is not None:
+        vm.reads.update(entry.reads)
+    vm.budget.steps += 2 + sum(len(footprint.cells) for footprint in entry.footprints) // 64
+    return result
