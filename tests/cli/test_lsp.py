@@ -89,7 +89,7 @@ class Editor:
 
 
 @asynccontextmanager
-async def editing(encodings=None):
+async def editing(encodings=None, **workspace):
     editor = Editor()
     await editor.client.start_io(sys.executable, "-m", "tensortypes", "lsp")
     abilities = types.ClientCapabilities(
@@ -99,7 +99,7 @@ async def editing(encodings=None):
             did_change_watched_files=types.DidChangeWatchedFilesClientCapabilities(True),
         ),
     )
-    await editor.client.initialize_async(types.InitializeParams(abilities))
+    await editor.client.initialize_async(types.InitializeParams(abilities, **workspace))
     editor.client.initialized(types.InitializedParams())
     try:
         yield editor
@@ -235,6 +235,28 @@ async def test_a_file_created_on_disk_is_noticed(write):
         event = types.FileEvent(library.as_uri(), types.FileChangeType.Created)
         editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
         assert await editor.codes(uri) == [(5, "tensor-shape")]
+
+
+@asynchronous
+async def test_imports_follow_workspace_folders_as_they_come_and_go(write):
+    root = write("first/layers.py", "def turn(x):\n    return x.T\n").parent.as_uri()
+    other = write("autre dossier é/src/layers.py", "def turn(x):\n    return x\n").parents[1]
+    first, second = types.WorkspaceFolder(root, "1"), types.WorkspaceFolder(other.as_uri(), "2")
+    remote = types.WorkspaceFolder("vscode-vfs://somewhere/project", "3")
+    uri = write("app/model.py", IMPORTING).as_uri()
+    async with editing(root_uri=root) as editor:
+
+        async def change(added, removed):
+            event = types.WorkspaceFoldersChangeEvent(added, removed)
+            params = types.DidChangeWorkspaceFoldersParams(event)
+            editor.client.workspace_did_change_workspace_folders(params)
+            return await editor.codes(uri)
+
+        assert await editor.open(uri, IMPORTING) == []
+        assert await change([remote, second], []) == []
+        assert await change([], [first]) == [(5, "tensor-shape")]
+        assert await change([], [second]) == []
+        assert await editor.hover(uri, 4, 4) is None
 
 
 @pytest.mark.parametrize(("offered", "codec"), [(None, "utf-16-le"), (["utf-8"], "utf-8")])

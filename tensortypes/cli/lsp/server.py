@@ -4,6 +4,8 @@ import asyncio
 import os
 import sys
 from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
@@ -15,23 +17,33 @@ from pygls.uris import to_fs_path
 from tensortypes.cli.failure import Failure
 from tensortypes.cli.lsp.answers import Answers
 from tensortypes.cli.lsp.buffers import Analysis, Buffers
+from tensortypes.cli.lsp.life_cycle import LifeCycle
 
 _PAUSE_IN_TYPING = 0.15  # seconds
 _TIME_TO_READ = 0.005
 
 
 class _Server(LanguageServer):
+    protocol: LifeCycle
+
     def __init__(self) -> None:
         # Whole texts, as pygls misplaces partial edits after a form feed or U+2028.
-        super().__init__("tensortypes", version("tensortypes"), types.TextDocumentSyncKind.Full)
+        whole = types.TextDocumentSyncKind.Full
+        super().__init__("tensortypes", version("tensortypes"), whole, protocol_cls=LifeCycle)
         self.buffers = Buffers()
         self.paths: dict[str, Path] = {}
         self.published: dict[str, Analysis] = {}
-        self.was_shut_down = False
+        self.folders: list[Path] = []
         self.edits = 0
         self._sketched: dict[str, Analysis] = {}
         self._problems_shown = 0
         self._timer: asyncio.TimerHandle | None = None
+
+    def search_in(self, folders: list[Path]) -> None:
+        """Look imports up in these folders of the workspace."""
+        self.folders = folders
+        self.buffers.search_path = [each for root in folders for each in (root, root / "src")]
+        self.buffers.reset()
 
     def answers(self, uri: str, *, expressions: bool = False) -> Answers | None:
         if uri not in self.paths:
@@ -76,7 +88,7 @@ class _Server(LanguageServer):
 
     def _publish(self, queue: deque[str], edited: str | None) -> None:
         """One file a turn of the loop, so that requests are answered in between."""
-        if not queue:
+        if not queue or self.protocol.shut_down:
             self._timer = None
             return
         uri = queue.popleft()
@@ -105,16 +117,26 @@ _server = _Server()
 def serve() -> int:
     if sys.stdin.isatty():
         raise Failure("lsp is for an editor to start. In a terminal, use tensortypes show FILE")
-    _server.start_io()
-    return 0 if _server.was_shut_down else 1
+    # pygls closes its stream on `exit`, and sys.stdout must outlive that.
+    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        _server.start_io(stdout=output)
+    return 0 if _server.protocol.shut_down else 1
+
+
+def _folder_paths(uris: Iterable[str | None]) -> list[Path]:
+    """Only those on this disk: a workspace may also hold remote or virtual folders."""
+    return [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
+
+
+@_server.feature(types.INITIALIZE)
+def _initialize(params: types.InitializeParams) -> None:
+    uris = [folder.uri for folder in params.workspace_folders or ()]
+    _server.search_in(_folder_paths(uris or [_server.workspace.root_uri]))
 
 
 @_server.feature(types.INITIALIZED)
 def _initialized(_: types.InitializedParams) -> None:
-    workspace, abilities = _server.workspace, _server.client_capabilities.workspace
-    uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri]
-    roots = [Path(root) for uri in uris if uri and (root := to_fs_path(uri))]
-    _server.buffers.search_path = [folder for root in roots for folder in (root, root / "src")]
+    abilities = _server.client_capabilities.workspace
     watching = abilities and abilities.did_change_watched_files
     if watching and watching.dynamic_registration:
         watchers = [types.FileSystemWatcher(glob) for glob in ("**/*.py", "**/pyproject.toml")]
@@ -126,10 +148,12 @@ def _initialized(_: types.InitializedParams) -> None:
         _server.client_register_capability(types.RegistrationParams([registration]))
 
 
-@_server.feature(types.SHUTDOWN)
-def _shut_down(_: None) -> None:
-    _server.was_shut_down = True
-    _server.paths.clear()
+@_server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def _folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+    removed = _folder_paths(folder.uri for folder in params.event.removed)
+    added = _folder_paths(folder.uri for folder in params.event.added)
+    _server.search_in([folder for folder in _server.folders if folder not in removed] + added)
+    _server.publish_soon()
 
 
 @_server.feature(types.TEXT_DOCUMENT_DID_OPEN)
