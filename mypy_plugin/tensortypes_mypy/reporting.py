@@ -6,6 +6,7 @@ from mypy.nodes import Block, MypyFile
 from mypy.semanal import SemanticAnalyzer
 
 from tensortypes.checker.report import CODES, PARENT_CODE
+from tensortypes.printable import printable
 from tensortypes_mypy import daemon
 from tensortypes_mypy.stamps import stamp_file
 from tensortypes_mypy.verdicts import Message, Verdicts, is_installed
@@ -52,7 +53,7 @@ def _report(errors: Errors, message: Message) -> None:
     reported = errors.report(
         line,
         column,
-        message.text,
+        printable(message.text),
         _CODES.get(message.code or ""),
         severity="note" if message.level == "note" else "error",
         blocker=message.level == "fatal",
@@ -64,7 +65,7 @@ def _report(errors: Errors, message: Message) -> None:
         errors.report(
             line,
             column,
-            note,
+            printable(note),
             severity="note",
             origin_span=lines,
             end_line=end_line,

@@ -2,6 +2,8 @@
 
 import sys
 
+from tensortypes.printable import printable
+
 
 class Failure(Exception):
     """The message names the cause and, where there is one, the way out."""
@@ -9,4 +11,4 @@ class Failure(Exception):
 
 def complain(failure: Failure | str) -> None:
     sys.stdout.flush()
-    print(f"tensortypes: error: {failure}", file=sys.stderr)
+    print(f"tensortypes: error: {printable(str(failure))}", file=sys.stderr)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tensortypes.cli.document import Place
+from tensortypes.printable import printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,8 @@ def as_text(finding: Finding) -> str:
     where = f"{finding.path}:{finding.place}"
     code = f"  [{finding.code}]" if finding.code else ""
     notes = (f"{where}: note: {note}" for note in finding.notes)
-    return "\n".join((f"{where}: {finding.severity}: {finding.message}{code}", *notes))
+    lines = f"{where}: {finding.severity}: {finding.message}{code}", *notes
+    return "\n".join(map(printable, lines))
 
 
 def as_json(finding: Finding) -> str:
@@ -57,8 +59,8 @@ def as_json(finding: Finding) -> str:
 
 def as_github(finding: Finding) -> str:
     place = finding.place
-    properties: dict[str, object] = {"file": finding.path}
-    message = "\n".join((finding.message, *finding.notes))
+    properties: dict[str, object] = {"file": printable(finding.path)}
+    message = "\n".join(map(printable, (finding.message, *finding.notes)))
     if place.cell is not None:
         # GitHub would count the line in the notebook's JSON.
         message = f"cell {place.cell}, line {place.line}: {message}"
@@ -75,7 +77,7 @@ def as_github(finding: Finding) -> str:
 
 
 def _escaped(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    return text.replace("%", "%25").replace("\n", "%0A")
 
 
 def counted(number: int, noun: str) -> str:

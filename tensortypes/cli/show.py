@@ -16,6 +16,7 @@ from tensortypes.cli.document import Document
 from tensortypes.cli.failure import Failure
 from tensortypes.cli.findings import examine, findings_in, read_document
 from tensortypes.cli.formats import Row, as_text, counted
+from tensortypes.printable import printable
 
 _FURTHEST_COLUMN = 60
 
@@ -42,8 +43,11 @@ def show(path: Path) -> int:
         for finding in findings:
             screen.print_finding(finding)
     else:
-        for line in (*(row.source + row.types for row in rows), *summary, *map(as_text, findings)):
-            print(line)
+        for line in (*(row.source + row.types for row in rows), *summary):
+            # These two are white space to Python.
+            print(printable(line, keep="\t\f"))
+        for finding in findings:
+            print(as_text(finding))
     return 2 if broken else 0
 
 

@@ -1,6 +1,5 @@
 """Colour, excerpts and progress. Imported only when the output is a terminal."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,8 +10,8 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 from tensortypes.cli.formats import Finding, Row
+from tensortypes.printable import CONTROL, printable
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SEVERITY_STYLES = {"error": "bold red", "note": "bold blue"}
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
@@ -43,9 +42,9 @@ class Screen:
         place, style = finding.place, _SEVERITY_STYLES[finding.severity]
         parts = [
             Text.assemble(
-                (f"{finding.path}:{place}: ", "bold"),
+                (f"{printable(finding.path)}:{place}: ", "bold"),
                 (f"{finding.severity}: ", style),
-                finding.message,
+                printable(finding.message),
                 (f"  [{finding.code}]" if finding.code else "", "yellow"),
             )
         ]
@@ -53,12 +52,12 @@ class Screen:
         margin = "| ".rjust(len(gutter))
         if place.source.strip():
             end = place.end_column if place.end_line == place.line else len(place.source)
-            left, right = (cell_len(_printable(place.source[:at])) for at in (place.column, end))
+            left, right = (cell_len(_as_source(place.source[:at])) for at in (place.column, end))
             parts.append(Text.assemble((gutter, "dim"), _highlighted([place.source])[0]))
             marks = " " * left + "^" * max(right - left, 1)
             parts.append(Text.assemble((margin, "dim"), (marks, style)))
         for note in finding.notes:
-            parts.append(Text.assemble((margin, "dim"), ("note: ", "bold blue"), note))
+            parts.append(Text.assemble((margin, "dim"), ("note: ", "bold blue"), printable(note)))
         self.console.print(Text("\n").join(parts), end="\n\n")
 
     def print_listing(self, rows: Sequence[Row], summary: Sequence[str]) -> None:
@@ -66,7 +65,7 @@ class Screen:
         lines = []
         for row, source in zip(rows, _highlighted([row.source for row in rows]), strict=False):
             line = Text.assemble((f"{row.number or '':>{width}}  ", "dim"), source)
-            types = row.types
+            types = printable(row.types)
             if line.cell_len + cell_len(types) > self.console.width and types:
                 types = f"  {types.lstrip()}"
             if line.cell_len + cell_len(types) > self.console.width and types:
@@ -74,21 +73,22 @@ class Screen:
                 lines.append(line)
                 line = Text(" " * (width + 4 + len(source.plain) - len(source.plain.lstrip())))
             lines.append(line.append(types, "bold green" if row.complete else "bold yellow"))
-        self.console.print(Text("\n").join([*lines, *map(Text, summary)]))
+        lines += (Text(printable(line)) for line in summary)
+        self.console.print(Text("\n").join(lines))
 
     def print_diff(self, lines: Sequence[str]) -> None:
         for line in lines:
             styles = (style for mark, style in _DIFF_STYLES.items() if line.startswith(mark))
-            self.console.print(Text(_printable(line), style=next(styles, "")))
+            self.console.print(Text(_as_source(line), style=next(styles, "")))
 
 
-def _printable(line: str) -> str:
-    """Control characters in a file are shown, not obeyed."""
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", line.expandtabs(4))
+def _as_source(line: str) -> str:
+    """A line of a file, with one mark for each control character so that the layout holds."""
+    return CONTROL.sub("\N{REPLACEMENT CHARACTER}", line.expandtabs(4))
 
 
 def _highlighted(lines: Sequence[str]) -> list[Text]:
     """In the terminal's own palette, so that it suits light and dark themes alike."""
-    code = "\n".join(map(_printable, lines))
+    code = "\n".join(map(_as_source, lines))
     text = Syntax(code, "python", theme="ansi_dark", background_color="default").highlight(code)
     return list(text.split("\n", allow_blank=True))[: len(lines)]

@@ -56,6 +56,13 @@ def test_codes_can_be_disabled_one_by_one_or_by_their_parent(workspace):
     assert {line.split(": ")[0] for line in output.splitlines()[:-1]} == {"calls.py:10"}
 
 
+def test_control_characters_in_a_message_are_escaped(newest):
+    newest.write(
+        "model.py", 'from tensortypes import Long, Tensor\nx: Tensor[Long, "B,\\x1b[2J\\n::x"]\n'
+    )
+    assert 'got "B,\\x1b[2J\\n::x"' in newest.mypy("--plugin", "tensortypes", "model.py")
+
+
 def test_it_says_what_the_command_line_says(workspace):
     write_chain(workspace)
     workspace.write(

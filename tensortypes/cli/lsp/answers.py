@@ -7,6 +7,7 @@ from pygls.workspace import PositionCodec
 
 from tensortypes.checker.report import Diagnostic, Span
 from tensortypes.cli.lsp.buffers import Analysis
+from tensortypes.printable import printable
 from tensortypes.spec.tensors import unknown_tensor
 
 _NOTHING_KNOWN = str(unknown_tensor())
@@ -90,7 +91,7 @@ class Answers:
     def _diagnostic(self, found: Diagnostic) -> types.Diagnostic:
         return types.Diagnostic(
             self._range(found.span),
-            "\n".join((found.message, *found.notes)),
+            "\n".join(map(printable, (found.message, *found.notes))),
             _SEVERITIES[found.severity],
             found.code,
             source="tensortypes",
