@@ -44,15 +44,22 @@ class Project:
         observe: bool = False,
         expressions: bool = True,
         around: int | None = None,
+        cells: Sequence[int] = (),
     ) -> Report:
         """Raises `OSError` if the file cannot be read.
 
         Without `expressions`, only assignments, returns and parameters are observed. With
-        `around`, only the top-level definition on that line is run.
+        `around`, only the top-level definition on that line is run. `cells` has the first line of
+        each cell of a notebook: whatever stops one cell, the next is still run.
         """
         with _room_to_work():
             request = Request(
-                self._settings.assume_autocast, observe, expressions, around, self._raise_faults
+                self._settings.assume_autocast,
+                observe,
+                expressions,
+                around,
+                self._raise_faults,
+                cells,
             )
             return self._check(self._loader.load(Path(os.path.abspath(path))), request)
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from tensortypes.cli.discovery import discover
+from tensortypes.cli.document import SKIPPED
 from tensortypes.cli.failure import Failure, complain
 from tensortypes.cli.formats import FORMATS, counted
 from tensortypes.cli.scheduling import results
@@ -15,7 +16,7 @@ def check(paths: Sequence[Path], output: str, jobs: int | None) -> int:
     found = discover(paths, (".py", ".ipynb"))
     for problem in found.problems:
         complain(problem)
-    checked, errors, files_with_errors = 0, 0, 0
+    checked, errors, files_with_errors, broken_cells, skipped = 0, 0, 0, 0, 0
     unchecked = len(found.problems)
     screen = None
     with ExitStack() as stack:
@@ -39,12 +40,17 @@ def check(paths: Sequence[Path], output: str, jobs: int | None) -> int:
             count = sum(finding.severity == "error" for finding in result)
             errors += count
             files_with_errors += count > 0
-            broken = any(finding.code == "syntax" for finding in result)
-            checked += not broken
-            unchecked += broken
-    status = 2 if unchecked else 1 if errors else 0
+            broken = [finding.place.cell for finding in result if finding.code == "syntax"]
+            if any(finding.code == SKIPPED for finding in result):
+                skipped += 1
+            elif None in broken:
+                unchecked += 1
+            else:
+                checked += 1
+                broken_cells += len(broken)
+    status = 2 if unchecked or broken_cells else 1 if errors else 0
     if output != "json":
-        summary = _summary(checked, errors, files_with_errors, unchecked)
+        summary = _summary(checked, errors, files_with_errors, unchecked, skipped)
         if screen:
             screen.console.print(summary, style="bold red" if status else "bold green")
         else:
@@ -52,8 +58,12 @@ def check(paths: Sequence[Path], output: str, jobs: int | None) -> int:
     return status
 
 
-def _summary(checked: int, errors: int, files_with_errors: int, unchecked: int) -> str:
+def _summary(
+    checked: int, errors: int, files_with_errors: int, unchecked: int, skipped: int
+) -> str:
     sources = counted(checked, "source file")
+    if skipped:
+        sources += f"; {counted(skipped, 'notebook')} skipped"
     if not errors and not unchecked:
         return f"Success: no issues found in {sources}"
     found = f"{counted(errors, 'error')} in {counted(files_with_errors, 'file')}"

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from tensortypes.checker.report import Diagnostic, Span
 
+SKIPPED = "skipped"
+"""The code of the note on a notebook in another language."""
+
 
 @dataclass(frozen=True, slots=True)
 class CellLine:
@@ -47,6 +50,11 @@ class Document:
     def lines(self) -> list[str]:
         # Not splitlines(), which also breaks at a form feed, as Python and editors do not.
         return self.text.split("\n")
+
+    @property
+    def cells(self) -> list[int]:
+        """The line of `text` on which each cell starts."""
+        return [line for line, origin in enumerate(self.cell_lines, 1) if origin.number == 1]
 
     def place(self, span: Span) -> Place:
         cell, line, column, source = self._point(span.line, span.column)

@@ -39,7 +39,7 @@ def examine(project: Project, document: Document, *, observe: bool = False) -> R
     if document.cell_lines or not path.is_file():
         project.update(path, document.text)
     try:
-        return project.check(path, observe=observe)
+        return project.check(path, observe=observe, cells=document.cells)
     except OSError as error:
         raise Failure(unreadable(document.path, error)) from None
     except Exception as error:

@@ -61,11 +61,15 @@ def stand_in(lines: Sequence[str]) -> str:
     names = [
         name
         for name in dict.fromkeys(re.findall(_NAME, bound))
-        if name != "self" and not any(map(keyword.iskeyword, name.split(".")))
+        if name != "self" and all(map(_is_name, name.split(".")))
     ]
-    if text.lstrip().startswith("return"):
+    if re.match(r"\s*return\b", text):
         return f"return {UNKNOWN}"
     return " = ".join([*names, UNKNOWN])
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word)
 
 
 def _attempts(lines: list[str], failing: int) -> Iterator[tuple[list[str], bool]]:
@@ -93,7 +97,9 @@ def _attempts(lines: list[str], failing: int) -> Iterator[tuple[list[str], bool]
         yield [*lines[:start], indent + stand_in(lines[start:end]), *blanks, *lines[end:]], drastic
         if start == failing:
             # The line may be indented wrongly, or be one argument of a longer call.
-            yield [*lines[:start], "", *lines[start + 1 :]], False
+            above = next(filter(_starts_code, reversed(lines[:start])), "")
+            for line in (_indent(above) + stand_in([lines[start]]), ""):
+                yield [*lines[:start], line, *lines[start + 1 :]], False
 
 
 def _block_end(lines: list[str], start: int) -> int:

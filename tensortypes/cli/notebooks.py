@@ -5,53 +5,58 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tensortypes.checker.report import Diagnostic, Span
-from tensortypes.checker.sources.source import parse_source
-from tensortypes.cli.document import CellLine, Document
+from tensortypes.cli.cells import Cell, parse_lines
+from tensortypes.cli.document import SKIPPED, CellLine, Document
 from tensortypes.cli.failure import Failure
-from tensortypes.cli.half_typed import UNKNOWN, stand_in
+from tensortypes.cli.half_typed import UNKNOWN, repair, stand_in
 
-# The cell magics whose body is Python that runs among the notebook's own variables.
-_TRANSPARENT = ("time", "capture", "prun", "debug")
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_TIMED = re.compile(r"%(time|timeit|prun)\s+(?:-[nrpslTD]\s*\S+\s+|-[a-z]+\s+)*")
-_ASSIGNED = re.compile(r"([\w.,()\[\]* \t]+=)\s*[%!]")
-_RESTORED = re.compile(r"%store\s+-r\b(.*)")
-_ESCAPED = re.compile(r"[%!?/,;]|[\w.*\[\]]+\?\??\s*$")
-_AUTOMAGIC = re.compile(
-    r"(cat|cd|conda|cp|env|ll|load_ext|ls|mamba|matplotlib|mkdir|mv|pip|rm|run|time|timeit|uv)"
-    r"\s+(?!\S?=|[(\[,:]|\s)"
-)
-_LEXEME = re.compile(r"""\\.|\\$|#|'''|\"\"\"|['"()\[\]{}]""")
+# VS Code writes "plaintext" until a kernel is chosen.
+_PYTHON = re.compile(r"python|pyspark|plaintext", re.IGNORECASE)
+# Databricks names a cell's language with a single %.
+_OTHER_LANGUAGE = re.compile(r"\s*%(?:fs|md|r|scala|sh|sql)\b")
+
+
+class _CodeCell(NamedTuple):
+    """A `foreign` cell is marked as another language. An editor may have guessed that wrongly."""
+
+    number: int
+    source: str
+    foreign: bool
 
 
 def read_notebook(path: Path, data: bytes) -> Document:
-    """Cells count from 1, Markdown too. A cell that does not parse is reported and left out."""
+    """Cells count from 1, Markdown too. Of a cell that does not parse, what does parse is kept."""
+    language, code_cells = _contents(path, data)
+    if not _PYTHON.search(language):
+        message = f"this notebook is not checked: its language is {language}, not Python"
+        return Document(path, "", errors=(Diagnostic(Span(1, 0, 1, 0), "note", message, SKIPPED),))
     code: list[str] = []
     origins: list[CellLine] = []
     errors: list[Diagnostic] = []
-    for cell, source in _code_cells(path, data):
-        written = re.split(r"\r\n?|\n", source)
-        translated = list(_python_lines(written))
-        lines, shifts = [line for line, _ in translated], [shift for _, shift in translated]
-        try:
-            parse_source("\n".join(lines))
-        except SyntaxError as error:
-            index = min(error.lineno or 1, len(lines)) - 1
-            line = len(code) + index + 1
-            message = re.sub(r"\bline (\d+)", r"line \1 of the cell", error.msg)
-            errors.append(Diagnostic(Span(line, 0, line, 0), "error", message, "syntax"))
-            shifts[index] += max((error.offset or 1) - 1, 0)
-            lines = [stand_in(["", *lines]), *[""] * (len(lines) - 1)]
+    rebound: dict[int, list[str] | None] = {}
+    for number, source, foreign in code_cells:
+        written = re.split(r"\r\n?|\n", source.removeprefix("\ufeff"))
+        cell = Cell(written)
+        lines = cell.lines
+        if cell.error and foreign:
+            lines = [""] * len(written)
+        elif cell.error:
+            lines, error = _mended(cell.lines, cell.error, len(code))
+            errors.append(error)
+        else:
+            rebound |= {len(code) + index: words for index, words in cell.rebound.items()}
         code += lines
-        for number, (text, shift) in enumerate(zip(written, shifts, strict=True), 1):
-            origins.append(CellLine(cell, number, text, shift))
+        for line, (text, shift) in enumerate(zip(written, cell.shifts, strict=True), 1):
+            origins.append(CellLine(number, line, text, shift))
+    _forget_rebound(code, rebound)
     return Document(path, "".join(f"{line}\n" for line in code), tuple(origins), tuple(errors))
 
 
-def _code_cells(path: Path, data: bytes) -> list[tuple[int, str]]:
+def _contents(path: Path, data: bytes) -> tuple[str, list[_CodeCell]]:
+    """The notebook's language and its code cells."""
     try:
         notebook: Any = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -60,100 +65,58 @@ def _code_cells(path: Path, data: bytes) -> list[tuple[int, str]]:
         upgrade = "jupyter nbconvert --to notebook --inplace"
         raise Failure(f"{path} has a format older than version 4: upgrade it with {upgrade}")
     try:
-        metadata = notebook.get("metadata") or {}
-        language = (metadata.get("kernelspec") or {}).get("language")
-        language = language or (metadata.get("language_info") or {}).get("name") or "python"
-        return [
-            (number, "".join(cell["source"]))
-            for number, cell in enumerate(notebook["cells"], 1)
-            if cell["cell_type"] == "code" and "python" in language.lower()
-            # VS Code marks the SQL and shell cells of a Python notebook in this way.
-            if (cell.get("metadata") or {}).get("vscode", {}).get("languageId", "python")
-            == "python"
-        ]
+        language = (
+            _metadata(notebook, "kernelspec", "language")
+            or _metadata(notebook, "language_info", "name")
+            or "python"
+        )
+        cells = []
+        for number, cell in enumerate(notebook["cells"], 1):
+            if cell["cell_type"] == "code":
+                source = "".join(cell["source"])
+                marked = _metadata(cell, "vscode", "languageId") or "python"
+                foreign = not _PYTHON.search(marked) or bool(_OTHER_LANGUAGE.match(source))
+                cells.append(_CodeCell(number, source, foreign))
     except (AttributeError, KeyError, TypeError):
         needs = 'a list of "cells", each with a "cell_type" and a "source"'
         raise Failure(f"{path} is not a notebook: it needs {needs}") from None
+    return language, cells
 
 
-def _python_lines(written: list[str]) -> Iterator[tuple[str, int]]:
-    """For each line of a cell, plain Python and the number of characters cut from its front."""
-    first = next((line for line in written if line.strip() and line.lstrip()[0] != "#"), "")
-    margin = first[: len(first) - len(first.lstrip())]
-    scanner = _Scanner()
-    foreign = continued = False
-    for whole in written:
-        line = whole.removeprefix(margin)
-        cut = len(whole) - len(line)
-        if foreign or continued:
-            continued = line.endswith("\\")
-            line = ""
-        elif scanner.between_statements:
-            if magic := _CELL_MAGIC.match(line):
-                foreign, line = magic[1] not in _TRANSPARENT, ""
-            elif replaced := _without_magic(line.lstrip()):
-                continued = line.endswith("\\")
-                line = line[: len(line) - len(line.lstrip())] + replaced[0]
-                cut += replaced[1]
-        scanner.read(line)
-        yield line, cut
+def _metadata(owner: Any, section: str, key: str) -> str:
+    return str(((owner.get("metadata") or {}).get(section) or {}).get(key) or "")
 
 
-def _without_magic(statement: str) -> tuple[str, int] | None:
-    """What stands for a statement that only IPython reads. None if it is plain Python."""
-    if timed := _TIMED.match(statement):
-        body = statement[timed.end() :]
-        tree = _parsed(body)
-        # %timeit keeps its assignments to itself.
-        private = timed[1] == "timeit" and not (
-            tree and all(isinstance(node, ast.Expr) for node in tree.body)
-        )
-        if private:
-            return "pass", 0
-        return (body, timed.end()) if tree and tree.body else (stand_in([body]), 0)
-    if assigned := _ASSIGNED.match(statement):
-        return f"{assigned[1]} {UNKNOWN}", 0
-    if restored := _RESTORED.match(statement):
-        return " = ".join([*filter(str.isidentifier, restored[1].split()), UNKNOWN]), 0
-    if _ESCAPED.match(statement):
-        return "pass", 0
-    if _AUTOMAGIC.match(statement) and not _parsed(statement):
-        line, cut = _without_magic(f"%{statement}") or ("pass", 0)
-        return line, max(cut - 1, 0)
-    return None
+def _mended(lines: list[str], error: SyntaxError, above: int) -> tuple[list[str], Diagnostic]:
+    """Lines that parse, and the error's diagnostic in a module with `above` lines before them."""
+    index = min(error.lineno or 1, len(lines)) - 1
+    column = min(max((error.offset or 1) - 1, 0), len(lines[index]))
+    if repaired := repair("\n".join(lines)):
+        lines = repaired[0].split("\n")
+    else:
+        lines = [stand_in(["", *lines]), *[""] * (len(lines) - 1)]
+    # A span counts in the mended line, which must therefore reach as far as the error.
+    lines[index] = lines[index].ljust(column)
+    at = above + index + 1, len(lines[index][:column].encode(errors="replace"))
+    message = re.sub(r"\bline (\d+)", r"line \1 of the cell", error.msg)
+    return lines, Diagnostic(Span(*at, *at), "error", message, "syntax")
 
 
-def _parsed(text: str) -> ast.Module | None:
-    try:
-        return parse_source(text)
-    except SyntaxError:
-        return None
+def _forget_rebound(code: list[str], rebound: dict[int, list[str] | None]) -> None:
+    """Make unknown, on each magic's line, the variables that it may set unseen."""
+    assigned = list(_variables(parse_lines(code))) if rebound else []
+    for index, words in rebound.items():
+        earlier = {name.id for name in assigned if name.lineno <= index}
+        if names := sorted(earlier if words is None else earlier.intersection(words)):
+            forgetting = " = ".join([*names, UNKNOWN])
+            code[index] += f"; {forgetting}" if code[index] else forgetting
 
 
-class _Scanner:
-    """Tells a magic from a line that starts with `%` or `!=` inside brackets or a string."""
-
-    def __init__(self) -> None:
-        self.depth = 0
-        self.quote = ""
-        self.continued = False
-
-    @property
-    def between_statements(self) -> bool:
-        return self.depth <= 0 and not self.quote and not self.continued
-
-    def read(self, line: str) -> None:
-        self.continued = False
-        for lexeme in _LEXEME.findall(line):
-            if lexeme == "\\":
-                self.continued = True
-            elif self.quote:
-                self.quote = "" if lexeme.startswith(self.quote) else self.quote
-            elif lexeme == "#":
-                break
-            elif lexeme[0] in "'\"":
-                self.quote = lexeme
-            else:
-                self.depth += (lexeme in "([{") - (lexeme in ")]}")
-        if len(self.quote) == 1 and not self.continued:
-            self.quote = ""
+def _variables(tree: ast.Module) -> Iterator[ast.Name]:
+    """The names that are assigned outside functions and classes."""
+    waiting: list[ast.AST] = [tree]
+    for node in waiting:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            waiting += ast.iter_child_nodes(node)

@@ -32,7 +32,7 @@ def show(path: Path) -> int:
     tensors = [seen for seen in report.observations if _is_listed(document, seen)]
     tensors.sort(key=_span)
     losses = _costly_losses(document, report)
-    listed = not broken or bool(document.cell_lines)
+    listed = not (broken or document.errors) or bool(document.cell_lines)
     rows = list(_rows(document, tensors, losses)) if listed else []
     summary = ["", *_summary(document, tensors, losses)] if listed else []
     if sys.stdout.isatty():

@@ -19,6 +19,9 @@ TEMPLATE = "def f(x):\n    a = 1\n{}\n    b = g(\n        x,\n    )\n    return 
         ("    x += ", "    x = __unknown__"),
         ("    return x[", "    return __unknown__"),
         ("    if x.dim() ==", "    if __unknown__: pass"),
+        ("    returns = x[", "    returns = __unknown__"),
+        ("    x² = x * x", "    __unknown__"),
+        ("      x = x.T", "    x = __unknown__"),
         ("    for row in", "    row = __unknown__"),
     ],
 )

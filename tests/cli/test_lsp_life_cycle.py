@@ -1,4 +1,4 @@
-"""The language server's start and end, driven by bare messages that no client library would send."""
+"""The language server's start and end, with messages that no client library would send."""
 
 import json
 import subprocess

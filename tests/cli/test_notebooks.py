@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -49,6 +51,24 @@ def test_notes_cite_cells_too(write, run):
         "odd = (7\n% 2\n!= 0)",
         "  y = 1\n  z = 2",
         "await fetch()",
+        "torch.ones(2).view?",
+        "%%time?",
+        "%timeit?\ntorch.*norm*?\n?",
+        "d = {}\nd['a'] = !ls\nd['a', \n  1] = %pwd",
+        "where: str = %pwd",
+        "!!ls\n/print 1 2\n,print a b\n;print a b",
+        "!echo it's\n!echo \"(\n%env A=(\n!ls \\",
+        ">>> y = 1\n>>> if y:\n...     z = 2",
+        "In [3]: if True:\n   ...:     z = 2",
+        "\n\n!ls\ntext = 'a\u2028b\fc'",
+        " import os\nimport sys",
+        "history -n 1-3 -f out.py",
+        "who Tensor",
+        "tensorboard --logdir runs",
+        "pip install torch\npip install einops",
+        "def fetch(url):\n    !wget {url}\n    return url",
+        "%%capture\n%%bash\nls -l | wc",
+        "%sql\nSELECT * FROM runs",
     ],
 )
 def test_ipython_syntax_is_passed_over(write, run, cell):
@@ -65,6 +85,15 @@ def test_ipython_syntax_is_passed_over(write, run, cell):
         (f"time y = {BUG}", "1:10"),
         (f"%timeit -r 3 {BUG}", "1:14"),
         (f"  {BUG}", "1:3"),
+        (f"\n\n!echo one \\\n  two\n{BUG}", "5:1"),
+        (f">>> y = {BUG}", "1:9"),
+        (f"%%capture\n%%time\n  !ls\n  {BUG}", "4:3"),
+        (f"%%pyspark\n{BUG}", "2:1"),
+        (f"y = %time {BUG}", "1:11"),
+        (f"%time y = \\\n  {BUG}", "2:3"),
+        (f"if True:\n    %time é = {BUG}", "2:15"),
+        (f"%prun -r -s time {BUG}", "1:18"),
+        (f"%timeit -n1 -qo {BUG}", "1:17"),
     ],
 )
 def test_python_under_a_magic_is_checked_in_place(write, run, cell, place):
@@ -72,8 +101,51 @@ def test_python_under_a_magic_is_checked_in_place(write, run, cell, place):
     assert run("check").out.startswith(f"n.ipynb:cell 2:{place}: error: ")
 
 
-@pytest.mark.parametrize("cell", ["x = %time x[:, :2]", "%time x = x[:, :2]", "%store -r x"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "x = %time x[:, :2]",
+        "%time x = x[:, :2]",
+        "y = %time x = x[:, :2]",
+        "x = %timeit -o x",
+        "%store -r x",
+        "%store -r",
+        "%run other.py",
+        "%%R -o x\nx <- diag(2)",
+    ],
+)
 def test_a_name_that_a_magic_rebinds_raises_no_false_alarm(write, run, cell):
+    write("n.ipynb", notebook(SET_UP, cell, BUG, "torch.ones(3) @ torch.ones(4)"))
+    assert run("check").errors == ["n.ipynb:cell 4:1 tensor-shape"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        'raise SystemExit("stop")',
+        "exit()",
+        "import sys\nsys.exit(0)",
+        "assert False",
+        "with torch.no_grad():\n    raise KeyboardInterrupt",
+        "while True:\n    pass",
+        "return",
+        "%time raise ValueError",
+    ],
+)
+def test_what_stops_a_cell_does_not_stop_the_next(write, run, cell):
+    write("n.ipynb", notebook(SET_UP, f"y = x\n{cell}\n{BUG}", "y @ y", cell, BUG))
+    assert run("check").errors == [f"n.ipynb:cell {number}:1 tensor-shape" for number in (3, 5)]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "if input():\n    x = x[:, :2]\n    exit()\nelse:\n    x = x[:, 1:]\n    exit()",
+        "while True:\n    x = x[:, :2]",
+        "raise NotImplementedError\nx = x[:, :2]",
+    ],
+)
+def test_what_a_stopped_cell_may_have_assigned_raises_no_false_alarm(write, run, cell):
     write("n.ipynb", notebook(SET_UP, cell, BUG))
     assert run("check").status == 0
 
@@ -82,7 +154,34 @@ def test_a_broken_cell_leaves_the_others_checked(write, run):
     write("n.ipynb", notebook(SET_UP, "w = x", "\nw = w[:, :2", "w @ w", BUG))
     outcome = run("check")
     assert outcome.errors == ["n.ipynb:cell 3:2 syntax", "n.ipynb:cell 5:1 tensor-shape"]
+    assert outcome.out.endswith("Found 2 errors in 1 file (checked 1 source file)\n")
     assert outcome.status == 2
+
+
+@pytest.mark.parametrize(
+    ("broken", "place"),
+    [
+        ("print 'hello'", "4:1"),
+        ("returns = f(1 2)", "4:13"),
+        ("é = x² + 1", "4:6"),
+        ("x² = 1", "4:2"),
+        ("improt os", "4:8"),
+        ("text = '''never closed", "4:8"),
+        ("!ls\nif True:\n    pass\n  pass", "7"),
+        ("%time y = 1\ny = $", "5:5"),
+    ],
+)
+def test_the_imports_of_a_broken_cell_still_count(write, run, broken, place):
+    write("n.ipynb", notebook(f"{SET_UP}\n{broken}", "torch.ones(3) @ torch.ones(4)"))
+    outcome = run("check")
+    assert outcome.out.startswith(f"n.ipynb:cell 1:{place}:")
+    assert outcome.errors[1:] == ["n.ipynb:cell 2:1 tensor-shape"]
+
+
+def test_a_cell_of_prose_is_one_error(write, run):
+    prose = "\n".join(f"Step {number} of the plan" for number in range(20))
+    write("n.ipynb", notebook(SET_UP, prose, BUG))
+    assert run("check").errors == ["n.ipynb:cell 2:1 syntax", "n.ipynb:cell 3:1 tensor-shape"]
 
 
 def test_a_notebook_follows_its_imports_and_honours_ignores(write, run):
@@ -92,11 +191,59 @@ def test_a_notebook_follows_its_imports_and_honours_ignores(write, run):
     assert run("check").errors == ["work/n.ipynb:cell 3:1 tensor-shape"]
 
 
-def test_other_languages_and_empty_notebooks_pass(write, run):
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"kernelspec": {"language": ""}, "language_info": {"name": "pyspark"}},
+        {"kernelspec": {"language": "Python"}},
+        {"language_info": {"name": "plaintext"}},
+        {"kernelspec": None},
+    ],
+)
+def test_python_goes_by_several_names(write, run, metadata):
+    write("n.ipynb", notebook(SET_UP, BUG, **metadata))
+    assert run("check").errors == ["n.ipynb:cell 2:1 tensor-shape"]
+
+
+def test_a_cell_marked_as_another_language_is_checked_if_it_is_python(write, run):
+    content = json.loads(notebook(SET_UP, "SELECT * FROM runs", BUG))
+    for cell, language in zip(content["cells"], ("plaintext", "sql", "ini"), strict=True):
+        cell["metadata"] = {"vscode": {"languageId": language}}
+    write("n.ipynb", json.dumps(content))
+    assert run("check").errors == ["n.ipynb:cell 3:1 tensor-shape"]
+
+
+def test_a_notebook_in_another_language_is_reported_as_skipped(write, run):
     write("r.ipynb", notebook("x <- c(1, 2) %*% y", kernelspec={"language": "R"}))
+    write("fine.py", "")
+    note = "r.ipynb:1:1: note: this notebook is not checked: its language is R, not Python"
+    outcome = run("check")
+    assert outcome.out.split("\n") == [
+        f"{note}  [skipped]",
+        "Success: no issues found in 1 source file; 1 notebook skipped",
+        "",
+    ]
+    assert outcome.status == 0
+    assert json.loads(run("check", "--output", "json").out)["code"] == "skipped"
+    assert run("check", "--output", "github").out.startswith("::notice file=r.ipynb,")
+    assert run("show", "r.ipynb").out == f"{note}  [skipped]\n"
+
+
+def test_ipython_is_imported_only_for_its_own_syntax(write):
+    write("plain.ipynb", notebook(SET_UP))
+    write("magic.ipynb", notebook("!ls"))
+    script = (
+        "import sys; from tensortypes.cli import main\n"
+        "for name in 'plain.ipynb', 'magic.ipynb':\n"
+        "    main(['check', '--output', 'json', name]); print('IPython' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False", b"True"]
+
+
+def test_empty_notebooks_and_those_saved_on_windows_pass(write, run):
     write("empty.ipynb", notebook())
     write("windows.ipynb", b"\xef\xbb\xbf" + notebook("x = 1\r\ny = 2\r\n"))
-    assert run("check").out == "Success: no issues found in 3 source files\n"
+    assert run("check").out == "Success: no issues found in 2 source files\n"
 
 
 @pytest.mark.parametrize(

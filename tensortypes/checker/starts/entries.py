@@ -2,9 +2,11 @@
 
 import ast
 import re
+from bisect import bisect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 
 from tensortypes.checker import limits
 from tensortypes.checker.evaluation import managers, names, statements
@@ -72,7 +74,14 @@ def _run_script(runs: Runs, vm: Machine) -> None:
     body = runs.module.tree.body
     vm.script = Scope(None)
     vm.push(Frame(runs.module, vm.script, body[0]))
-    statements.execute(vm, body)
+    for _, cell in groupby(body, lambda node: bisect(runs.request.cells, node.lineno)):
+        for node in cell:
+            if not statements.execute(vm, [node]):
+                # How far this statement got is not known, and the rest may be run by hand.
+                for part in ast.walk(ast.Module([node, *cell], [])):
+                    if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+                        names.bind(vm, part.id, UNKNOWN)
+                break
 
 
 def _check_definition(runs: Runs, node: Definition, outer: ast.stmt | None) -> None:

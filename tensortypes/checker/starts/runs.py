@@ -2,7 +2,7 @@
 
 import ast
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tensortypes.checker import limits
@@ -23,6 +23,7 @@ class Request:
     expressions: bool
     around: int | None
     raise_faults: bool
+    cells: Sequence[int]
 
 
 class Runs:

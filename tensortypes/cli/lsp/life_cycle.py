@@ -41,10 +41,9 @@ class LifeCycle(LanguageServerProtocol):
                 return
             self.initialized = True
             self.shut_down = message.method == types.SHUTDOWN
-        elif not self.initialized or self.shut_down:
-            if not (isinstance(message, RPCNotification) and message.method == types.EXIT):
-                return
-        super().handle_message(message)
+            super().handle_message(message)
+        elif (self.initialized and not self.shut_down) or _is_exit(message):
+            super().handle_message(message)
 
     def _refusal(self, request: RPCRequest) -> types.ResponseError | None:
         codes = types.ErrorCodes
@@ -57,3 +56,7 @@ class LifeCycle(LanguageServerProtocol):
         if isinstance(request, _MalformedRequest):
             return types.ResponseError(codes.InvalidParams, f"wrong params for {request.method}")
         return None
+
+
+def _is_exit(message: RPCMessage) -> bool:
+    return isinstance(message, RPCNotification) and message.method == types.EXIT
