@@ -19,6 +19,7 @@ from mypy.options import Options
 
 from tensortypes.checker.report import Diagnostic
 from tensortypes.settings import Settings, SettingsError, load_settings
+from tensortypes.settings.comments import apply_comments
 from tensortypes_mypy.stamps import digest, stamp_checker, stamp_file, stamp_folder, stamp_plugin
 
 if TYPE_CHECKING:
@@ -137,7 +138,7 @@ class Verdicts:
         try:
             report = self._project(settings, search_path).check(Path(path))
             shown = [each for each in report.diagnostics if not settings.disables(each.code)]
-            lines = _read(self._shadows.get(path, path)).split("\n") if shown else []
+            source = _read(self._shadows.get(path, path)) if shown else ""
         except (OSError, SyntaxError):  # mypy reads the same file, and says what is wrong with it.
             return [], []
         except Exception as fault:
@@ -148,7 +149,9 @@ class Verdicts:
             cause = " ".join(f"{type(fault).__name__}: {fault}".split())
             text = f"tensortypes failed on this file ({cause}); please report this bug"
             return [Message(_WHOLE_FILE, "note", text)], []
-        return [_message(each, lines) for each in shown], sorted(map(str, report.sources))
+        lines = source.split("\n")
+        messages = [_message(each, lines) for each in apply_comments(shown, source)]
+        return messages, sorted(map(str, report.sources))
 
     def _project(self, settings: Settings, search_path: _SearchPath) -> "Project":
         # A run in which every stored verdict holds never loads the checker.

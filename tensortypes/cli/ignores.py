@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from tensortypes.checker.report import CODES, PARENT_CODE, Diagnostic
 from tensortypes.settings import Settings
+from tensortypes.settings.comments import apply_comments
 
 _IGNORE = re.compile(r"#[ \t]*(?:type|mypy):[ \t]*ignore\s*(?:\[([^]#]*)\]\s*)?(?=#|$)")
 _DIRECTIVE = re.compile(r"^# mypy: (.*)", re.MULTILINE)
@@ -18,7 +19,7 @@ def unsilenced(
     diagnostics: Iterable[Diagnostic], text: str, settings: Settings
 ) -> list[Diagnostic]:
     """The diagnostics that neither a comment in `text` nor a setting turns off."""
-    kept = [found for found in diagnostics if not settings.disables(found.code)]
+    kept = apply_comments([each for each in diagnostics if not settings.disables(each.code)], text)
     if not kept or ("ignore" not in text and "# mypy: " not in text):
         return kept
     options = list(_inline_options(text))

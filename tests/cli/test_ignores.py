@@ -46,11 +46,30 @@ def test_a_comment_on_the_line(write, run, comment, silenced):
         ("# mypy: disable-error-code=tensor-shape", False),
         ("# mypy: disable-error-code=tensor\n# mypy: enable-error-code=tensor-dtype", False),
         ("pass  # mypy: ignore-errors", False),
+        ('# tensortypes: disable-error-code="tensor-shape, tensor-dtype"  # the reason', True),
+        ('#tensortypes: disable_error_code = ["tensor"]', True),
+        ("# tensortypes: disable-error-code=tensor-shape", False),
+        ("pass  # tensortypes: disable-error-code=tensor", False),
     ],
 )
 def test_a_comment_for_the_file(write, run, top, silenced):
     write("model.py", f"{top}\n{DTYPE_BUG}")
     assert run("check").status == (0 if silenced else 1)
+
+
+@pytest.mark.parametrize(
+    ("setting", "advice"),
+    [
+        ("disable-error-code=tensor-dtyp", 'did you mean "tensor-dtype"?'),
+        ("disable=tensor-dtype", "write it as # tensortypes: disable-error-code="),
+    ],
+)
+def test_a_mistaken_comment_for_the_file_gets_a_note(write, run, setting, advice):
+    write("model.py", f"# tensortypes: {setting}\n{DTYPE_BUG}")
+    outcome = run("check")
+    assert outcome.out.startswith("model.py:1:1: note: this comment has no effect: ")
+    assert advice in outcome.out
+    assert outcome.errors == ["model.py:6 tensor-dtype"]
 
 
 def test_every_line_of_a_call_counts(write, run):

@@ -1,6 +1,7 @@
 """The checker's diagnostics behave as mypy's own errors do."""
 
 import json
+import re
 import subprocess
 import sys
 import sysconfig
@@ -8,7 +9,7 @@ import sysconfig
 import pytest
 
 from tests.plugin.projects import CHAIN, CHAIN_ERROR, CONFIG, write_chain
-from tests.plugin.workspace import errors
+from tests.plugin.workspace import ROOT, errors
 
 CALLS = """
     import torch
@@ -54,6 +55,17 @@ def test_codes_can_be_disabled_one_by_one_or_by_their_parent(workspace):
     output = workspace.mypy(".")
     assert errors(output) == ["calls.py:10 tensor-shape"]
     assert {line.split(": ")[0] for line in output.splitlines()[:-1]} == {"calls.py:10"}
+
+
+def test_the_manuals_comment_for_a_file_works_and_is_safe_without_the_plugin(workspace):
+    manual = (ROOT / "docs" / "mypy.md").read_text(encoding="utf-8")
+    comment = re.search(r"\| One file \| `(.*?)`", manual)[1].replace("strict", "dtype")
+    write_chain(workspace, config=None)
+    workspace.write("calls.py", f"    {comment}{CALLS}")
+    assert errors(workspace.mypy("--plugin", "tensortypes", "calls.py")) == [
+        "calls.py:11 tensor-shape"
+    ]
+    assert workspace.mypy("calls.py").startswith("Success")
 
 
 def test_control_characters_in_a_message_are_escaped(newest):

@@ -1,12 +1,12 @@
 """The `[tool.tensortypes]` table of pyproject.toml."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tensortypes.checker.report import CODES, PARENT_CODE
+from tensortypes.settings.patterns import matches, mistake_in
 
 _KEYS = ("assume-autocast", "disable-error-code", "exclude")
 
@@ -36,23 +36,7 @@ class Settings:
         if not path.is_relative_to(self.root):
             return False
         parts = path.relative_to(self.root).parts
-        return any(_matches(parts, pattern) for pattern in self.exclude)
-
-
-def _matches(parts: tuple[str, ...], pattern: str) -> bool:
-    """As in .gitignore, a bare name matches at any depth and a path matches from the root."""
-    pattern = pattern.rstrip("/")
-    if "/" not in pattern:
-        return any(fnmatchcase(part, pattern) for part in parts)
-    return _starts_with(parts, [piece for piece in pattern.split("/") if piece not in ("", ".")])
-
-
-def _starts_with(parts: tuple[str, ...], pieces: list[str]) -> bool:
-    if not pieces:
-        return True
-    if pieces[0] == "**":
-        return any(_starts_with(parts[skip:], pieces[1:]) for skip in range(len(parts)))
-    return bool(parts) and fnmatchcase(parts[0], pieces[0]) and _starts_with(parts[1:], pieces[1:])
+        return any(matches(parts, pattern) for pattern in self.exclude)
 
 
 def load_settings(start: Path) -> Settings:
@@ -78,6 +62,8 @@ def _read_settings(file: Path) -> Settings:
         raise SettingsError("is not UTF-8, which TOML requires") from None
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"is not valid TOML: {error}") from None
+    if name := next(_misplaced_tables(document), None):
+        raise SettingsError(f"[{name}] is not read: did you mean [tool.tensortypes]?")
     tools = document.get("tool")
     table = tools.get("tensortypes", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
@@ -89,11 +75,38 @@ def _read_settings(file: Path) -> Settings:
     if not isinstance(autocast, bool):
         raise SettingsError(f"assume-autocast must be true or false, got {autocast!r}")
     disabled = _strings(table, "disable-error-code", example="tensor-strict")
-    for code in disabled:
+    check_codes(disabled)
+    exclude = _strings(table, "exclude", example="vendor")
+    for pattern in exclude:
+        if mistake := mistake_in(pattern, file.parent):
+            raise SettingsError(f'"{pattern}" in exclude {mistake}')
+    return Settings(autocast, disabled, exclude, file.parent)
+
+
+def _misplaced_tables(parent: Mapping[str, object], above: tuple[str, ...] = ()) -> Iterator[str]:
+    """The tables that seem meant as ours, but have another name or stand elsewhere."""
+    from difflib import get_close_matches
+
+    for name, table in parent.items():
+        path = (*above, name)
+        if not isinstance(table, dict) or path == ("tool", "tensortypes"):
+            continue
+        keys = {key.replace("_", "-") for key in table}
+        # Elsewhere, other tools have tables that are named after a dependency.
+        likely = above in ((), ("tool",)) or not keys.isdisjoint(_KEYS)
+        if "assume-autocast" in table or (
+            likely and get_close_matches(name.lower(), ["tensortypes"], cutoff=0.8)
+        ):
+            yield ".".join(f'"{part}"' if "." in part else part for part in path)
+        yield from _misplaced_tables(table, path)
+
+
+def check_codes(codes: Iterable[str]) -> None:
+    """Raises `SettingsError` unless each is a code that can be disabled."""
+    for code in codes:
         if code not in (known := (PARENT_CODE, *CODES)):
             advice = _choose(code, known)
             raise SettingsError(f'unknown code "{code}" in disable-error-code: {advice}')
-    return Settings(autocast, disabled, _strings(table, "exclude", example="vendor"), file.parent)
 
 
 def _strings(table: dict[str, object], key: str, example: str) -> tuple[str, ...]:
