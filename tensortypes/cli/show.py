@@ -16,6 +16,7 @@ from tensortypes.cli.document import Document
 from tensortypes.cli.failure import Failure
 from tensortypes.cli.findings import examine, findings_in, read_document
 from tensortypes.cli.formats import Row, as_text, counted
+from tensortypes.printable import printable
 
 _FURTHEST_COLUMN = 60
 
@@ -31,7 +32,7 @@ def show(path: Path) -> int:
     tensors = [seen for seen in report.observations if _is_listed(document, seen)]
     tensors.sort(key=_span)
     losses = _costly_losses(document, report)
-    listed = not broken or bool(document.cell_lines)
+    listed = not (broken or document.errors) or bool(document.cell_lines)
     rows = list(_rows(document, tensors, losses)) if listed else []
     summary = ["", *_summary(document, tensors, losses)] if listed else []
     if sys.stdout.isatty():
@@ -42,8 +43,11 @@ def show(path: Path) -> int:
         for finding in findings:
             screen.print_finding(finding)
     else:
-        for line in (*(row.source + row.types for row in rows), *summary, *map(as_text, findings)):
-            print(line)
+        for line in (*(row.source + row.types for row in rows), *summary):
+            # These two are white space to Python.
+            print(printable(line, keep="\t\f"))
+        for finding in findings:
+            print(as_text(finding))
     return 2 if broken else 0
 
 
