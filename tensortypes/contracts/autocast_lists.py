@@ -86,4 +86,12 @@ def policy_for(device_type: str, name: str) -> Policy | None:
     # Most of `torch.masked` passes a dtype to what it calls, which autocast respects.
     if name.startswith(("torch.masked.", "numpy.")) and name != "torch.masked.prod":
         return None
+    if name == "torch.linalg.cross":
+        # Only its namesake `torch.cross` is listed.
+        return None
     return _BY_DEVICE.get(device_type, _CUDA).get(name.rpartition(".")[2])
+
+
+def is_banned(device_type: str, name: str) -> bool:
+    """Whether the operation raises under autocast, whatever its dtypes are."""
+    return name == "torch.nn.functional.binary_cross_entropy" and device_type in ("cuda", "xpu")

@@ -20,6 +20,7 @@ from functools import cache
 from types import UnionType
 from typing import Final, Union, get_args, get_origin
 
+from tensortypes.contracts.backends import need_device_string
 from tensortypes.ops.values import (
     UNKNOWN,
     ArrayValue,
@@ -93,6 +94,14 @@ def as_size(value: Value) -> Size:
     if isinstance(value, ArrayValue) and value.number is not None:
         return value.number
     return value if isinstance(value, int | Sym) else unknown_int()
+
+
+def named_device(value: Value) -> Device:
+    """The device that an argument names, which may be an unknown one. A bad string is an error."""
+    if isinstance(value, str):
+        need_device_string(value)
+    device = value if isinstance(value, Device) else _device(value)
+    return device if isinstance(device, Device) else ANY_DEVICE
 
 
 def need_int(what: str, value: Value) -> None:

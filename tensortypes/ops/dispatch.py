@@ -1,17 +1,22 @@
-"""One call of a torch operation: autocast, then its contract, then its rule."""
+"""One call of a torch operation: autocast, its contract, its rule, and then its backend."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from tensortypes.contracts.autocast import autocast_dtype
+from tensortypes.contracts.autocast import autocast_dtype, need_autocast_support
+from tensortypes.contracts.backends import can_hold, need_backend_support, need_storage
 from tensortypes.contracts.checking import Fit, check_call, may_be_spared, strict_breach
+from tensortypes.contracts.kernels import adds_kernel, first_operand
 from tensortypes.contracts.signatures import Constant, Fields, Type
 from tensortypes.contracts.stubs import contract_for
+from tensortypes.ops.arrays.scalars import marked
 from tensortypes.ops.context import Context
+from tensortypes.ops.creation.generators import need_matching_generator
 from tensortypes.ops.destinations import store_in, write_out
 from tensortypes.ops.registry import IN_PLACE, RULES, Rule
-from tensortypes.ops.values import UNKNOWN, ListValue, Many, Record, Value, items_of
+from tensortypes.ops.values import UNKNOWN, ArrayValue, ListValue, Many, Record, Value, items_of
 from tensortypes.spec.annotation import TensorSpec
+from tensortypes.spec.dtypes import FLOAT32
 from tensortypes.spec.matching import Matcher
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.tensors import TensorValue, Variadic, unknown_tensor
@@ -77,6 +82,47 @@ def map_tensors(
 def _apply(cx: Context, name: str, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
     if name.startswith("torch.") and not _ALIASES.keys().isdisjoint(kwargs):
         kwargs = _unaliased(RULES.get(name, ()), kwargs)
+    try:
+        result = _result(cx, name, args, kwargs)
+    except Mismatch as mismatch:
+        input = first_operand(args, kwargs)
+        if mismatch.kind == "dtype" and input and adds_kernel(name, input):
+            return _as_if_floating(cx, name, input, args, kwargs)
+        raise
+    if isinstance(result, ArrayValue):
+        return marked(name, args, kwargs, result)
+    if isinstance(result, TensorValue):
+        if 0 in result.shape:
+            # torch makes an empty result without looking for a kernel.
+            return result
+        given = (*args, *kwargs.values())
+        need_matching_generator(name, given, result)
+        if not can_hold(result.device, result.dtype) and all(
+            can_hold(tensor.device, tensor.dtype) for tensor in tensors_in(given)
+        ):
+            need_storage(result.device, result.dtype)
+    need_backend_support(name, args, kwargs)
+    return result
+
+
+def _as_if_floating(
+    cx: Context, name: str, input: TensorValue, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> Value:
+    """The result for a dtype that only this backend takes: its shapes are those of float32."""
+
+    def cast(value: Value) -> Value:
+        return map_tensors(value, lambda t: t.but(FLOAT32) if t.dtype == input.dtype else t)
+
+    try:
+        result = _result(cx, name, [*map(cast, args)], {k: cast(v) for k, v in kwargs.items()})
+    except Mismatch as mismatch:
+        if mismatch.kind == "dtype":
+            return UNKNOWN
+        raise
+    return map_tensors(result, lambda t: t.but(t.dtype | input.dtype) if t.dtype == FLOAT32 else t)
+
+
+def _result(cx: Context, name: str, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
     fits = _check_contract(cx, name, args, kwargs)
     if chosen := _choose(RULES.get(name, ()), args, kwargs):
         rule, (positional, keywords) = chosen
@@ -148,6 +194,7 @@ def _promised(type_: Type, matcher: Matcher) -> Value:
 def _autocast(
     cx: Context, name: str, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> tuple[list[Value], dict[str, Value]]:
+    need_autocast_support(cx.autocast, name, [_plain(arg) for arg in args])
     given = (*args, *kwargs.values())
     tensors = list(tensors_in(given))
     if any(value is UNKNOWN or UNKNOWN in (items_of(value) or ()) for value in given):

@@ -73,12 +73,14 @@ class Many(Abstract):
 class ArrayValue(Abstract):
     """A NumPy array or scalar. Its dtype goes by torch's name for it.
 
-    `number` is the value of an integer scalar, where that is known.
+    `number` is the value of an integer scalar, where that is known. `is_scalar` is set if it is
+    certainly not an `ndarray`.
     """
 
     dtype: DType
     shape: Shape
     number: Size | None = None
+    is_scalar: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import torch
 
-from tensortypes.contracts.autocast import Region, autocast_dtype
+from tensortypes.contracts.autocast import Region, autocast_dtype, need_autocast_support
+from tensortypes.contracts.backends import has_backend_rules, need_backend_support
 from tensortypes.contracts.checking import check_call, strict_breach
+from tensortypes.contracts.kernels import adds_kernel, first_operand
 from tensortypes.contracts.stubs import contract_for
 from tensortypes.runtime.bindings import DTYPES, device_of
 from tensortypes.spec.facts import Facts
@@ -30,7 +32,10 @@ _LONGEST = 4096
 
 @dataclass(frozen=True, slots=True)
 class Breach:
-    """It is `doubtful` for an empty tensor, on which many kernels skip their checks."""
+    """It is `doubtful` if torch may yet run the call.
+
+    Many kernels skip their checks for an empty tensor, and a new release may add a kernel.
+    """
 
     kind: Kind
     doubtful: bool
@@ -63,15 +68,19 @@ def contract_names() -> dict[int, str]:
     names: dict[int, str] = {}
     for prefix, module in _NAMESPACES.items():
         for word, function in list(vars(module).items()):
-            if callable(function) and word[0] != "_" and contract_for(f"{prefix}.{word}"):
+            if callable(function) and word[0] != "_" and _is_checked(f"{prefix}.{word}"):
                 names.setdefault(id(function), f"{prefix}.{word}")
     for word in dir(torch.Tensor):
         # An in-place method needs all that the plain one does.
         name = f"torch.Tensor.{'matmul' if word == '__matmul__' else word.removesuffix('_')}"
         method = getattr(torch.Tensor, word, None)
-        if callable(method) and word in ("__matmul__", word.lstrip("_")) and contract_for(name):
+        if callable(method) and word in ("__matmul__", word.lstrip("_")) and _is_checked(name):
             names.setdefault(id(method), name)
     return names
+
+
+def _is_checked(name: str) -> bool:
+    return contract_for(name) is not None or has_backend_rules(name)
 
 
 def breach_of(name: str, args: Sequence[object], kwargs: Mapping[str, object]) -> Breach | None:
@@ -119,30 +128,45 @@ def _verdict(
     regions = {cast.device_type: Region(DTYPES[cast.dtype]) for cast in casts}
     tensors = [_tensor(outline) for outline in _outlines((args, kwargs))]
 
-    def seen(value: object) -> object:
+    def seen(value: object, cast: bool = True) -> object:
         if isinstance(value, tuple):
-            return tuple(map(seen, value))
+            return tuple([seen(item, cast) for item in value])
         if not isinstance(value, _Outline):
             return value
         tensor = _tensor(value)
-        return tensor.but(autocast_dtype(regions, name, tensor, tensors))
+        return tensor.but(autocast_dtype(regions, name, tensor, tensors)) if cast else tensor
 
-    mismatch: Mismatch | None
+    positional, keywords = list(map(seen, args)), {key: seen(value) for key, value in kwargs}
+    if mismatch := _broken_contract(name, positional, keywords):
+        return _breach(name, mismatch, doubtful=any(0 in tensor.shape for tensor in tensors))
     try:
-        keywords = {key: seen(value) for key, value in kwargs}
-        fits = check_call(contract_for(name) or (), list(map(seen, args)), keywords, Facts())
-        mismatch = strict_breach(fits)
-    except Mismatch as error:
-        mismatch = error
-    if mismatch is None:
-        return None
+        need_autocast_support(regions, name, [seen(arg, cast=False) for arg in args])
+        need_backend_support(name, positional, keywords)
+    except Mismatch as refusal:
+        return _breach(name, refusal, doubtful=True)
+    return None
+
+
+def _broken_contract(
+    name: str, args: Sequence[object], kwargs: Mapping[str, object]
+) -> Mismatch | None:
+    try:
+        return strict_breach(check_call(contract_for(name) or (), args, kwargs, Facts()))
+    except Mismatch as mismatch:
+        input = first_operand(args, kwargs)
+        if mismatch.kind == "dtype" and input and adds_kernel(name, input):
+            return None
+        return mismatch
+
+
+def _breach(name: str, mismatch: Mismatch, doubtful: bool) -> Breach:
     fix = f"call {mismatch.cast} on it" if mismatch.cast else mismatch.fix
     if mismatch.cast and mismatch.kind == "dtype" and mismatch.other and mismatch.other.parameter:
         fix = f"{fix}, or convert the module, or use torch.autocast"
     if mismatch.kind == "shape":
         fix = fix or "give it that shape"
     message = f"{name.rpartition('.')[2]}() {mismatch.message}"
-    return Breach(mismatch.kind, any(0 in t.shape for t in tensors), message, fix)
+    return Breach(mismatch.kind, doubtful, message, fix)
 
 
 def _outlines(value: object) -> Iterator[_Outline]:

@@ -101,6 +101,13 @@ def _common_shape(shapes: list[Shape]) -> Shape:
     return first
 
 
+def _is_array(data: Value) -> bool:
+    """Whether it is certainly a tensor or an `ndarray`. One with no axes may be a NumPy scalar."""
+    if isinstance(data, ArrayValue):
+        return any(not isinstance(axis, Variadic) for axis in data.shape)
+    return isinstance(data, TensorValue)
+
+
 @rule("torch.tensor", "torch.as_tensor")
 def tensor(
     cx: Context, data: Value, dtype: Value = None, device: Value = None, **options: Value
@@ -110,7 +117,11 @@ def tensor(
     if isinstance(data, TensorValue | Unknown):
         source = data.device if isinstance(data, TensorValue) else ANY_DEVICE
         home = source if home == CPU else source | home
-    options = {**options, "dtype": dtype, "device": device}
+    if options.get("pin_memory") is True and _is_array(data):
+        fix = "call .pin_memory() on the result"
+        raise Mismatch("device", "cannot pin a copy of a tensor or an array", fix=fix)
+    # Other data is pinned on the CPU and then moved, so that any device will do.
+    options = {**options, "dtype": dtype, "device": device, "pin_memory": None}
     return created(cx, shape, inferred or cx.default_dtype, home, options)
 
 
@@ -124,8 +135,17 @@ def new_tensor(cx: Context, input: TensorValue, data: Value, **options: Value) -
     return created(cx, _describe(cx, data)[1], input.dtype, input.device, options)
 
 
+def _other_than_array(value: Value) -> str | None:
+    """What to call a value that is certainly no `ndarray`."""
+    if isinstance(value, ArrayValue):
+        return "a NumPy scalar" if value.is_scalar else None
+    return "a tensor" if isinstance(value, TensorValue) else None
+
+
 @rule("torch.from_numpy")
 def from_numpy(cx: Context, ndarray: Value, /) -> Value:
+    if got := _other_than_array(ndarray):
+        raise Mismatch("dtype", f"needs an ndarray, got {got}", fix="use torch.as_tensor()")
     if isinstance(ndarray, ArrayValue):
         return TensorValue(ndarray.dtype, ndarray.shape, CPU)
     return TensorValue(ANY_DTYPE, unknown_shape(), CPU)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from tensortypes.ops.coercion import as_shape, coercion_to, shape_from_arguments
+from tensortypes.contracts.backends import need_pinnable
+from tensortypes.ops.coercion import as_shape, coercion_to, named_device, shape_from_arguments
 from tensortypes.ops.context import Context
 from tensortypes.ops.pointwise.operands import Operand, as_number, placed
 from tensortypes.ops.pointwise.ternary import need_fillable
@@ -18,7 +19,6 @@ from tensortypes.spec.tensors import Shape, TensorValue, spell_shape
 
 _RANKS = {"torch.channels_last": 4, "torch.channels_last_3d": 5}
 _to_dtype = coercion_to(DType)
-_to_device = coercion_to(Device)
 
 
 def created(
@@ -37,7 +37,9 @@ def created(
     if (given := options.get("dtype")) is not None:
         dtype = chosen if isinstance(chosen := _to_dtype(given), DType) else ANY_DTYPE
     if (given := options.get("device")) is not None:
-        device = chosen if isinstance(chosen := _to_device(given), Device) else ANY_DEVICE
+        device = named_device(given)
+    if options.get("pin_memory") is True:
+        need_pinnable(device)
     for size in shape:
         if isinstance(size, int) and size < 0:
             raise Mismatch("shape", f"needs sizes of 0 or more, got {spell_shape(shape)}")

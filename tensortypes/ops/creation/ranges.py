@@ -2,6 +2,7 @@
 
 from math import ceil, floor, isfinite
 
+from tensortypes.contracts.kernels import adds_kernel
 from tensortypes.ops.coercion import coercion_to
 from tensortypes.ops.context import Context
 from tensortypes.ops.creation.factories import as_python_number, created, need_created
@@ -106,7 +107,9 @@ def linspace(
     tensor = created(cx, (steps,), dtype, device, options, out)
     if complex in kinds:
         need_created(tensor, complex_dtype(INEXACT) - REAL)
-    return tensor if cx.facts.is_at_most(steps, 1) else need_created(tensor, NUM)
+    if cx.facts.is_at_most(steps, 1) or adds_kernel("torch.linspace", tensor):
+        return tensor
+    return need_created(tensor, NUM)
 
 
 @rule("torch.tril_indices")

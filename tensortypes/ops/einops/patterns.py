@@ -17,8 +17,9 @@ from tensortypes.spec.tensors import Shape, TensorValue, Variadic, numel, spell_
 Operation: TypeAlias = Literal["rearrange", "reduce", "repeat"]
 
 DOTS = "..."
-_NAME = r"(?:\.\.\.|\w{1,99}(?!\w))"
-_AXIS = re.compile(rf"\((?: *{_NAME})* *\)|{_NAME}")
+_TOKEN = re.compile(r"[\w…]+|[^ ]")
+# A longer number would be slow to multiply, and could be the size of no tensor.
+_MOST_DIGITS = 99
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,27 +31,59 @@ class Group:
 
 
 @lru_cache(maxsize=1024)
-def parse_pattern(pattern: str) -> tuple[tuple[Group, ...], tuple[Group, ...]] | None:
-    """The two sides; None for a pattern that this cannot read."""
-    sides = pattern.replace("…", DOTS).split("->")
-    if len(sides) != 2 or any(_AXIS.sub("", s).strip() or s.count(DOTS) > 1 for s in sides):
-        return None
-    left, right = (
-        tuple(Group(text, tuple(re.findall(_NAME, text))) for text in _AXIS.findall(side))
-        for side in sides
-    )
-    return (
-        None if any(DOTS in group.names and group.text != DOTS for group in left) else (left, right)
-    )
+def parse_pattern(pattern: str) -> tuple[tuple[Group, ...], tuple[Group, ...]]:
+    """The two sides. Raises `Mismatch` for a pattern that einops cannot read."""
+    sides = pattern.split("->")
+    if len(sides) != 2:
+        raise _unreadable("one ->", pattern)
+    left, right = (_groups(side, pattern) for side in sides)
+    if any(DOTS in group.names and group.text != DOTS for group in left):
+        raise _unreadable("no ... in parentheses on the left side", pattern)
+    return left, right
+
+
+def _groups(side: str, pattern: str) -> tuple[Group, ...]:
+    groups: list[Group] = []
+    opened: list[str] | None = None
+    for token in _TOKEN.findall(side.replace(DOTS, "…")):
+        if token == "(" and opened is None:
+            opened = []
+        elif token == ")" and opened is not None:
+            groups.append(Group(f"({' '.join(opened)})", tuple(opened)))
+            opened = None
+        elif token in ("(", ")"):
+            raise _unreadable("balanced parentheses, none inside another,", pattern)
+        elif opened is None:
+            groups.append(Group(name := _axis_name(token, pattern), (name,)))
+        else:
+            opened.append(_axis_name(token, pattern))
+    if opened is not None:
+        raise _unreadable("balanced parentheses", pattern)
+    return tuple(groups)
+
+
+def _axis_name(token: str, pattern: str) -> str:
+    if token == "…":
+        return DOTS
+    if token.isdecimal() and len(token) <= _MOST_DIGITS and int(token) > 0:
+        return token
+    if token.isidentifier() and "_" not in (token[0], token[-1]):
+        return token
+    fix = "name each axis, with no underscore at either end of the name" if "_" in token else None
+    raise _unreadable(f"a name or a positive number in place of {token!r}", pattern, fix)
+
+
+def _unreadable(need: str, pattern: str, fix: str | None = None) -> Mismatch:
+    return Mismatch("shape", f"needs {need} in {pattern!r}", fix=fix)
 
 
 def drops_axes(pattern: Value) -> bool | None:
     """Whether some axis of the left side is missing on the right."""
-    sides = parse_pattern(pattern) if isinstance(pattern, str) else None
-    if sides is None:
+    if not isinstance(pattern, str):
         return None
+    sides = parse_pattern(pattern)
     left, right = map(_names, sides)
-    numbers = any(n.isdecimal() and int(n) != 1 for group in sides[0] for n in group.names)
+    numbers = _numbers(sides[0])
     dropped = set(left) - set(right)
     return True if numbers or dropped - {DOTS} else None if dropped else False
 
@@ -62,9 +95,9 @@ def apply_pattern(
     pattern: Value,
     lengths: Mapping[str, Value],
 ) -> Shape:
-    if not isinstance(pattern, str) or (sides := parse_pattern(pattern)) is None:
+    if not isinstance(pattern, str):
         return (Variadic(),)
-    left, right = sides
+    left, right = parse_pattern(pattern)
     sizes: dict[str, Size] = {
         name: length if isinstance(length, int | Sym) else unknown_size()
         for name, length in lengths.items()
@@ -76,6 +109,10 @@ def apply_pattern(
         new = (name for name in _names(right) if name not in _names(left))
         sizes = {name: unknown_size() for name in (*grouped, *new) if name.isidentifier()} | sizes
     _check_names(operation, pattern, _names(left), _names(right), sizes)
+    _check_numbers(operation, pattern, left, right)
+    for name, size in sizes.items():
+        if isinstance(size, int) and size < 0:
+            sizes[name] = _negative_length(name, size, is_new=name not in _names(left))
     for name in (name for group in (*left, *right) for name in group.names if name.isdecimal()):
         sizes[name] = int(name)
     pairs, dots = _line_up(cx, tensor, pattern, left)
@@ -93,6 +130,29 @@ def apply_pattern(
 
 def _names(side: tuple[Group, ...]) -> list[str]:
     return [name for group in side for name in group.names if not name.isdecimal()]
+
+
+def _numbers(side: tuple[Group, ...]) -> list[str]:
+    """The anonymous axes. Those of length 1 are no axes to einops."""
+    return [name for group in side for name in group.names if name.isdecimal() and int(name) != 1]
+
+
+def _check_numbers(
+    operation: Operation, pattern: str, left: tuple[Group, ...], right: tuple[Group, ...]
+) -> None:
+    """No two anonymous axes are the same one, so each is either dropped or new."""
+    refused = (*(left if operation != "reduce" else ()), *(right if operation != "repeat" else ()))
+    for number in _numbers(refused):
+        message = f'needs a name for the axis of length {number} in "{pattern}"'
+        raise Mismatch("shape", message, fix=f"write n in its place, and pass n={number}")
+
+
+def _negative_length(name: str, length: int, is_new: bool) -> Size:
+    if is_new and length == -1:
+        # einops hands it to `expand`, where it means "leave this axis as it is".
+        return unknown_size()
+    fix = "leave out the one length that einops is to work out"
+    raise Mismatch("shape", f"needs {name} to be 0 or more, got {length}", fix=fix)
 
 
 def _check_names(

@@ -4,7 +4,6 @@ from tensortypes.contracts.autocast import autocast_dtype
 from tensortypes.ops.coercion import as_size
 from tensortypes.ops.context import Context
 from tensortypes.ops.values import Unknown, Value, items_of
-from tensortypes.spec.devices import Device
 from tensortypes.spec.dtypes import FLOAT, DType
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import Size, Sym, unknown_int, unknown_size
@@ -45,13 +44,6 @@ def as_extent(size: Size) -> Size:
 def narrowed(dtype: DType, family: DType = FLOAT) -> DType:
     """What is left of a dtype once an operation that needs this family has succeeded."""
     return dtype & family if dtype.overlaps(family) else family
-
-
-def need_kernel(tensor: TensorValue, device: Device, missing: DType, name: str = "input") -> None:
-    """Refuse dtypes that one backend lacks. An annotation cannot spell "any other device"."""
-    if tensor.device.exact == device.exact and tensor.dtype.within(missing):
-        message = f"has no {DType(tensor.dtype.options)} kernel for {name} on {device}"
-        raise Mismatch("dtype", message, tensor, cast=".float()")
 
 
 def inner_dtype(cx: Context, operation: str, tensor: TensorValue) -> DType:

@@ -1,10 +1,10 @@
 """Convolutions, and the sliding blocks of `unfold` and `fold`."""
 
+from tensortypes.contracts.kernels import need_kernel
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     as_extent,
     forwarded,
-    need_kernel,
     per_axis,
     twins,
 )
@@ -12,8 +12,6 @@ from tensortypes.ops.functional.axes import need_channels, spatial_sizes
 from tensortypes.ops.functional.windows import window_counts
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Unknown, Value, items_of
-from tensortypes.spec.devices import CUDA
-from tensortypes.spec.dtypes import INTEGER
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import Size, product
 from tensortypes.spec.tensors import Shape, TensorValue, spell_shape, unknown_shape
@@ -178,5 +176,5 @@ def _result(
     """Unless `strict`, some of the CPU's backends take a bias of any dtype."""
     held = bias if strict or input.device.exact == "cuda" else None
     dtype = cx.same_dtype(input=input, weight=weight, bias=held)
-    need_kernel(input, CUDA, INTEGER)
+    need_kernel("torch.conv2d", input)
     return TensorValue(dtype, shape, cx.same_device(input=input, weight=weight, bias=bias))

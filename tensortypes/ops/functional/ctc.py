@@ -1,15 +1,13 @@
 """The connectionist temporal classification loss."""
 
+from tensortypes.contracts.kernels import need_kernel
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     narrowed,
-    need_kernel,
 )
 from tensortypes.ops.functional.reduction import reduced
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Value, items_of
-from tensortypes.spec.devices import CPU
-from tensortypes.spec.dtypes import BFLOAT16, FLOAT16
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import Size, product
 from tensortypes.spec.tensors import (
@@ -31,7 +29,7 @@ def ctc_loss(
     reduction: Value = "mean",
     zero_infinity: Value = False,
 ) -> Value:
-    need_kernel(log_probs, CPU, FLOAT16 | BFLOAT16, "log_probs")
+    need_kernel("torch.ctc_loss", log_probs)
     cx.need_rank("log_probs", log_probs, 2, 3)
     cx.need_rank("targets", targets, 1, 2)
     shape: Shape = () if log_probs.rank == 2 else (Variadic(),)

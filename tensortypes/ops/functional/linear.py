@@ -4,7 +4,6 @@ from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     inner_dtype,
     narrowed,
-    need_kernel,
     twins,
     without_axis,
 )
@@ -12,8 +11,7 @@ from tensortypes.ops.functional.axes import rearrangement
 from tensortypes.ops.promotion import real_dtype, result_type, to_floating
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Unknown, Value
-from tensortypes.spec.devices import CPU, CUDA
-from tensortypes.spec.dtypes import BFLOAT16, FLOAT, FLOAT16, INTEGER, DType
+from tensortypes.spec.dtypes import FLOAT, DType
 from tensortypes.spec.mismatch import Mismatch, wrong_dtype
 from tensortypes.spec.sizes import unknown_size
 from tensortypes.spec.tensors import (
@@ -48,7 +46,6 @@ def linear(
             cx.same_dtype(weight=weight, bias=bias)
         if bias.shape != outputs and (bias.rank == 1 or input.rank == 2):
             cx.broadcast_to(shape, bias=bias)
-    need_kernel(input, CUDA, INTEGER)
     return TensorValue(dtype, shape, cx.same_device(input=input, weight=weight, bias=bias))
 
 
@@ -120,8 +117,6 @@ def pairwise_distance(
 @rule(*twins("pdist"))
 def pdist(cx: Context, input: TensorValue, p: Value = 2) -> Value:
     rows, _ = cx.sizes("input", input, 2)
-    if input.rank == 2 and rows != 1:
-        need_kernel(input, CPU, FLOAT16 | BFLOAT16)
     return TensorValue(narrowed(input.dtype), (rows * (rows - 1) // 2,), input.device)
 
 

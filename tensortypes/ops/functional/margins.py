@@ -1,7 +1,7 @@
 """Losses with a margin."""
 
 from tensortypes.ops.context import Context
-from tensortypes.ops.functional.arguments import inner_dtype, narrowed, need_kernel, without_axis
+from tensortypes.ops.functional.arguments import inner_dtype, narrowed, without_axis
 from tensortypes.ops.functional.axes import need_rank
 from tensortypes.ops.functional.linear import pairwise_distance
 from tensortypes.ops.functional.reduction import (
@@ -14,8 +14,7 @@ from tensortypes.ops.functional.reduction import (
 from tensortypes.ops.promotion import promote_types, to_floating
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import UNKNOWN, Value
-from tensortypes.spec.devices import CPU
-from tensortypes.spec.dtypes import BFLOAT16, FLOAT, FLOAT16, INEXACT, INT64
+from tensortypes.spec.dtypes import FLOAT, INEXACT, INT64
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import product
 from tensortypes.spec.tensors import TensorValue, spell_shape, unknown_tensor
@@ -199,7 +198,6 @@ def _need_scores(cx: Context, input: TensorValue) -> None:
     if input.shape[-1:] == (0,):
         message = f"needs input to have at least one class, got {spell_shape(input.shape)}"
         raise Mismatch("shape", message, input)
-    need_kernel(input, CPU, FLOAT16 | BFLOAT16)
 
 
 def _need_one_rank(**tensors: TensorValue) -> None:

@@ -1,17 +1,16 @@
 """Normalization."""
 
+from tensortypes.contracts.kernels import need_kernel
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     inner_dtype,
     narrowed,
-    need_kernel,
     twins,
 )
 from tensortypes.ops.functional.axes import need_channels, rearrangement
 from tensortypes.ops.promotion import promote_types, to_floating
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Value, items_of
-from tensortypes.spec.devices import CPU
 from tensortypes.spec.dtypes import BFLOAT16, FLOAT, FLOAT16, FLOAT32, INEXACT, DType
 from tensortypes.spec.matching import same_shape
 from tensortypes.spec.mismatch import Mismatch, unlike_dtypes
@@ -148,8 +147,7 @@ def layer_norm(
     cudnn_enable: Value = True,
 ) -> Value:
     shape = _ending_in(cx, input, normalized_shape, weight=weight, bias=bias)
-    on_cuda = input.device.exact == "cuda"
-    _need_precision(cx, input, {"weight": weight, "bias": bias}, None if on_cuda else FLOAT32)
+    _need_precision(cx, input, {"weight": weight, "bias": bias})
     device = cx.same_device(input=input, weight=weight, bias=bias)
     return TensorValue(narrowed(input.dtype), shape, device)
 
@@ -182,7 +180,7 @@ def local_response_norm(
     # From four axes on, torch averages with avg_pool3d.
     dtype = input.dtype if input.rank == 3 else inner_dtype(cx, "avg_pool3d", input)
     if input.least_rank > 3:
-        need_kernel(input.but(dtype), CPU, _REDUCED)
+        need_kernel("torch.nn.functional.avg_pool3d", input.but(dtype))
     elif input.rank is None:
         dtype |= input.dtype
     dtype = inner_dtype(cx, "pow", input.but(dtype))
@@ -206,11 +204,11 @@ def _need_precision(
     cx: Context,
     input: TensorValue,
     held: dict[str, TensorValue | None],
-    mixed: DType | None = FLOAT32,
+    mixed: DType = FLOAT32,
 ) -> None:
     """The tensors have the dtype of the input, or the `mixed` one beside a half-precision input."""
     cx.need_dtype(FLOAT, input=input)
-    allowed = input.dtype | mixed if mixed and input.dtype.overlaps(_REDUCED) else input.dtype
+    allowed = input.dtype | mixed if input.dtype.overlaps(_REDUCED) else input.dtype
     for name, tensor in held.items():
         if tensor is not None and not tensor.dtype.overlaps(allowed):
             raise unlike_dtypes(name, tensor, "input", input)

@@ -2,6 +2,7 @@
 
 from tensortypes.ops.coercion import as_size
 from tensortypes.ops.context import Context
+from tensortypes.ops.pointwise.ternary import need_fillable
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Value, items_of
 from tensortypes.spec.dtypes import BOOL, NUM
@@ -28,12 +29,16 @@ def padded(
     amounts = [as_size(item) for item in items]
     pairs = zip(sizes, amounts[-2::-2], amounts[::-2], strict=True)
     grown = [_grown(input, size, before, after, mode) for size, before, after in pairs]
-    return TensorValue(input.dtype, (*leading, *grown), input.device)
+    result = TensorValue(input.dtype, (*leading, *grown), input.device)
+    # A pad that only crops fills nothing.
+    if mode == "constant" and any(isinstance(amount, int) and amount > 0 for amount in amounts):
+        need_fillable(result, value)
+    return result
 
 
 @rule("torch.constant_pad_nd")
 def constant_pad_nd(cx: Context, input: TensorValue, pad: Value, value: Value = 0) -> Value:
-    return padded(cx, input, pad)
+    return padded(cx, input, pad, value=value)
 
 
 def _need_spatial_axes(input: TensorValue, count: int, mode: str) -> None:

@@ -1,11 +1,11 @@
 """Pooling over windows of a given size, and unpooling."""
 
+from tensortypes.contracts.kernels import missing_kernel, need_kernel
 from tensortypes.ops.coercion import as_size
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     as_extent,
     inner_dtype,
-    need_kernel,
     per_axis,
     twins,
 )
@@ -14,8 +14,7 @@ from tensortypes.ops.functional.windows import too_small, window_counts
 from tensortypes.ops.promotion import to_floating
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import UNKNOWN, Unknown, Value, items_of
-from tensortypes.spec.devices import CPU, CUDA
-from tensortypes.spec.dtypes import BFLOAT16, FLOAT16, INT64, INTEGER
+from tensortypes.spec.dtypes import INT64, INTEGER
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import Size, unknown_size
 from tensortypes.spec.tensors import TensorValue, spell_shape
@@ -25,6 +24,11 @@ def with_indices(pooled: TensorValue, wanted: bool | Unknown) -> Value:
     if isinstance(wanted, Unknown):
         return UNKNOWN
     return (pooled, TensorValue(INT64, pooled.shape, pooled.device)) if wanted else pooled
+
+
+def _refuse_integers_on_cpu(input: TensorValue) -> None:
+    if input.device.exact == "cpu" and input.dtype.within(INTEGER):
+        raise missing_kernel(input)
 
 
 def _register(count: int) -> None:
@@ -43,9 +47,10 @@ def _register(count: int) -> None:
         return_indices: bool | Unknown = False,
     ) -> Value:
         pooled = _pooled(cx, input, count, kernel_size, stride, padding, dilation, ceil_mode)
-        need_kernel(input, CUDA, INTEGER)
+        # One axis is pooled as two, except by the CPU's own kernel that keeps no indices.
+        need_kernel(f"torch.max_pool{max(count, 2)}d", input)
         if count == 1 and return_indices is False:
-            need_kernel(input, CPU, INTEGER)
+            _refuse_integers_on_cpu(input)
         return with_indices(pooled, return_indices)
 
     @rule(*names(f"max_pool{count}d_with_indices"))
@@ -72,10 +77,8 @@ def _register(count: int) -> None:
         count_include_pad: Value = True,
         divisor_override: Value = None,
     ) -> TensorValue:
-        need_kernel(input, CUDA, INTEGER)
         pooled = _pooled(cx, input, count, kernel_size, stride, padding, 1, ceil_mode)
         if count == 3:
-            need_kernel(input, CPU, FLOAT16 | BFLOAT16)
             sizes = cx.last_sizes("input", input, 3)[1]
             for size, width in zip(sizes, per_axis("kernel_size", kernel_size, 3), strict=True):
                 if isinstance(size, int) and isinstance(width, int) and size < width:
@@ -97,7 +100,7 @@ def _register(count: int) -> None:
         # An infinite norm is a plain max_pool.
         finite = isinstance(norm_type, int | float) and abs(norm_type) != float("inf")
         if finite and count == 3:
-            need_kernel(input.but(dtype), CPU, FLOAT16 | BFLOAT16)
+            need_kernel("torch.nn.functional.avg_pool3d", input.but(dtype))
         return pooled.but(dtype if finite else dtype | input.dtype)
 
     @rule(f"F.max_unpool{count}d", explains=True)
@@ -116,7 +119,7 @@ def _register(count: int) -> None:
         steps = kernel if stride is None else per_axis("stride", stride, count, least=None)
         pads = per_axis("padding", padding, count, least=None)
         parts = zip(sizes, steps, kernel, pads, strict=True)
-        need_kernel(input, CPU, INTEGER)
+        _refuse_integers_on_cpu(input)
         sizes = tuple((size - 1) * step + width - 2 * pad for size, step, width, pad in parts)
         if output_size is not None:
             sizes = _chosen_sizes(input, output_size, sizes, steps)

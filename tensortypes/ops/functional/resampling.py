@@ -2,6 +2,7 @@
 
 from math import isfinite
 
+from tensortypes.contracts.kernels import missing_kernel, need_kernel
 from tensortypes.ops.coercion import as_size
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
@@ -9,13 +10,11 @@ from tensortypes.ops.functional.arguments import (
     functional,
     inner_dtype,
     narrowed,
-    need_kernel,
     twins,
 )
 from tensortypes.ops.functional.axes import layout
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Scalar, Unknown, Value, items_of
-from tensortypes.spec.devices import CPU, CUDA
 from tensortypes.spec.dtypes import BFLOAT16, FLOAT, FLOAT16, UINT8
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import Size, Sym, unknown_size
@@ -74,13 +73,14 @@ def interpolate(
         return TensorValue(dtype, (*leading, Variadic(), unknown_size()), input.device)
     if mode in ("linear", "trilinear", "area"):
         cx.need_dtype(FLOAT, input=input)
-    elif mode in ("bilinear", "bicubic"):
-        need_kernel(input, CUDA, UINT8)
-    if antialias is True:
-        need_kernel(input, CPU, FLOAT16 | BFLOAT16)
+    if antialias is True and input.device.exact == "cpu" and dtype.within(FLOAT16 | BFLOAT16):
+        raise missing_kernel(input)
     batch, channels, *sizes = cx.sizes("input", input, count + 2)
     items = items or (given,) * count
     sizes = [*map(scaled, sizes, items)] if by_factor else [as_extent(as_size(n)) for n in items]
+    # CUDA copies an input that keeps its size, in any dtype.
+    if isinstance(mode, str) and tuple(sizes) != input.shape[2:]:
+        need_kernel(f"torch.nn.functional.interpolate {mode}", input)
     if 0 in sizes and mode != "area" and isinstance(mode, str):
         message = f"needs the new sizes to be positive, got {spell_shape(tuple(sizes))}"
         raise Mismatch("shape", f"{message} for {spell_shape(input.shape)}", input)

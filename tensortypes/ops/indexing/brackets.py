@@ -15,7 +15,8 @@ from tensortypes.spec.tensors import Shape, TensorValue, Variadic
 _INDEX_DTYPES = INT64 | INT32 | BOOL
 
 
-def _check_indices(input: TensorValue, index: Value) -> None:
+def _check_indices(index: Value, source: TensorValue | None = None) -> None:
+    """`source` is the tensor that is read. For a write, torch moves the indices itself."""
     for item in index if isinstance(index, tuple) else (index,):
         need_int("an index", item)
         if isinstance(item, TensorValue):
@@ -24,8 +25,9 @@ def _check_indices(input: TensorValue, index: Value) -> None:
             if not item.dtype.overlaps(allowed):
                 message = f"needs an index to be {_INDEX_DTYPES}, got {item.dtype}"
                 raise Mismatch("dtype", message, item, cast=".long()")
-            if item.least_rank and item.device.differs(CPU) and item.device.differs(input.device):
-                raise unlike_devices("the index", item, "the indexed tensor", input)
+            is_remote = item.least_rank and item.device.differs(CPU)
+            if source and is_remote and item.device.differs(source.device):
+                raise unlike_devices("the index", item, "the indexed tensor", source)
         elif isinstance(item, Slice):
             for bound in (item.start, item.stop, item.step):
                 need_int("a slice's bound", bound)
@@ -36,13 +38,13 @@ def _check_indices(input: TensorValue, index: Value) -> None:
 
 @rule("Tensor.__getitem__")
 def getitem(cx: Context, input: TensorValue, index: Value, /) -> Value:
-    _check_indices(input, index)
+    _check_indices(index, input)
     return input.but(shape=selected_shape(cx, input, read_subscript(index)))
 
 
 @rule("Tensor.__setitem__")
 def setitem(cx: Context, input: TensorValue, index: Value, value: Value, /) -> Value:
-    _check_indices(input, index)
+    _check_indices(index)
     items = read_subscript(index)
     target = selected_shape(cx, input, items)
     if not isinstance(value, TensorValue) or index is False or index == Scalar(bool):
@@ -91,7 +93,7 @@ def index_put(
     listed = items_of(indices)
     if listed is not None:
         index = tuple(item if isinstance(item, TensorValue) else UNKNOWN for item in listed)
-        _check_indices(input, index)
+        _check_indices(index)
         items = read_subscript(index)
         _check_put(cx, input, items, values)
         target = selected_shape(cx, input, items)

@@ -1,7 +1,9 @@
 """Reading and writing elements by a tensor of indices or a mask. The stubs check the dtypes."""
 
+from tensortypes.contracts.kernels import need_kernel
 from tensortypes.ops.context import Context
 from tensortypes.ops.indexing.slicing import diagonal, select, slice_copy
+from tensortypes.ops.pointwise.ternary import need_fillable
 from tensortypes.ops.registry import both, rule
 from tensortypes.ops.shapes.axis_lookup import around, blurred, requested_size, size_at
 from tensortypes.ops.values import Many, Unknown, Value
@@ -83,6 +85,10 @@ def scatter(
     _need_within(cx, index, "input", input, dim)
     if isinstance(src, TensorValue):
         _need_within(cx, index, "src", src, None)
+        if isinstance(reduce, str):
+            need_kernel(f"torch.scatter_reduce {reduce}", input)
+    elif reduce is None and 0 not in index.shape:
+        need_fillable(input, value if src is None else src)
     return input.but()
 
 
@@ -128,6 +134,8 @@ def index_fill(
 ) -> Value:
     _count(cx, index)
     size_at(cx, input, dim)
+    if 0 not in index.shape:
+        need_fillable(input, value)
     return input.but()
 
 

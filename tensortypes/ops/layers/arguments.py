@@ -1,10 +1,9 @@
 """What a layer's constructor makes of its arguments, any of which may be unknown."""
 
-from tensortypes.ops.coercion import coercion_to, need_int
+from tensortypes.contracts.backends import need_storage
+from tensortypes.ops.coercion import coercion_to, named_device, need_int
 from tensortypes.ops.context import Context
-from tensortypes.ops.pointwise.operands import placed
 from tensortypes.ops.values import UNKNOWN, ArrayValue, Scalar, Value, items_of
-from tensortypes.spec.devices import ANY_DEVICE, Device
 from tensortypes.spec.dtypes import ANY_DTYPE, INEXACT, DType
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import Size, Sym, is_named, unknown_size
@@ -70,14 +69,13 @@ class Factory:
     def __init__(self, cx: Context, device: Value, dtype: Value) -> None:
         self.device, self.dtype = cx.default_device, cx.default_dtype
         if device is not None:
-            device = coercion_to(Device)(device)
-            self.device = device if isinstance(device, Device) else ANY_DEVICE
+            self.device = named_device(device)
         if dtype is not None:
             dtype = coercion_to(DType)(dtype)
             self.dtype = dtype if isinstance(dtype, DType) else ANY_DTYPE
             if self.dtype.overlaps(INEXACT):
                 self.dtype &= INEXACT
-            placed(self.dtype, (), self.device, None)
+            need_storage(self.device, self.dtype)
 
     def parameter(self, shape: Shape) -> TensorValue:
         for size in shape:

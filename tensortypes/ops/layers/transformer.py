@@ -14,6 +14,8 @@ from tensortypes.ops.layers.masks import need_mask_dtypes
 from tensortypes.ops.layers.transformer_layers import FEED_FORWARD, LAYER, OPTIONS, as_added
 from tensortypes.ops.registry import layer, rule
 from tensortypes.ops.values import UNKNOWN, External, ListValue, Many, ObjectValue, Scalar, Value
+from tensortypes.spec.devices import ANY_DEVICE
+from tensortypes.spec.dtypes import FLOAT
 from tensortypes.spec.tensors import TensorValue
 
 # The layers of a deeper stack are all stood for by one.
@@ -62,9 +64,19 @@ def _same_type(left: Value, right: Value) -> bool:
     return (left.dtype, left.shape, left.device) == (right.dtype, right.shape, right.device)
 
 
-def _hint(is_causal: Value) -> Value:
-    """Without a hint, torch finds a mask causal only if its shape is right: so check that."""
-    return False if is_causal is None else is_causal
+def _hinted(mask: Value, padding: Value, is_causal: Value) -> tuple[Value, Value]:
+    """The mask and the `is_causal` that a stack hands to its layers.
+
+    Without a hint, torch compares the mask with a causal one. If they are equal and there is no
+    padding mask, its attention uses a causal kernel and never reads the mask. So a mask that may be
+    causal must have the right shape, but may have any device and precision.
+    """
+    if is_causal is not None:
+        return mask, is_causal
+    if not isinstance(mask, TensorValue) or isinstance(padding, TensorValue) or mask.least_rank > 2:
+        return mask, False
+    dtype = mask.dtype | FLOAT if mask.dtype.overlaps(FLOAT) else mask.dtype
+    return mask.but(dtype, device=ANY_DEVICE), False
 
 
 @rule("nn.TransformerEncoder.forward")
@@ -77,13 +89,14 @@ def encoder(
     is_causal: Value = None,
 ) -> Value:
     need_mask_dtypes(mask=mask, src_key_padding_mask=src_key_padding_mask)
+    mask, is_causal = _hinted(mask, src_key_padding_mask, is_causal)
     return _run_stack(
         cx,
         self,
         src,
         src_mask=as_added(mask),
         src_key_padding_mask=as_added(src_key_padding_mask),
-        is_causal=_hint(is_causal),
+        is_causal=is_causal,
     )
 
 
@@ -100,6 +113,7 @@ def decoder(
     tgt_is_causal: Value = None,
     memory_is_causal: Value = False,
 ) -> Value:
+    tgt_mask, tgt_is_causal = _hinted(tgt_mask, tgt_key_padding_mask, tgt_is_causal)
     return _run_stack(
         cx,
         self,
@@ -109,7 +123,7 @@ def decoder(
         memory_mask=memory_mask,
         tgt_key_padding_mask=tgt_key_padding_mask,
         memory_key_padding_mask=memory_key_padding_mask,
-        tgt_is_causal=_hint(tgt_is_causal),
+        tgt_is_causal=tgt_is_causal,
         memory_is_causal=memory_is_causal,
     )
 

@@ -1,5 +1,6 @@
 """What the linear algebra operations ask of their operands."""
 
+from tensortypes.contracts.kernels import lacks_kernel
 from tensortypes.ops.context import Context
 from tensortypes.spec.broadcasting import broadcast_shapes
 from tensortypes.spec.dtypes import (
@@ -29,8 +30,11 @@ def multiplied(cx: Context, /, **factors: TensorValue) -> TensorValue:
     """The dtype and device of a matrix product, which never promotes."""
     result = TensorValue(cx.same_dtype(**factors), (), cx.same_device(**factors))
     if result.dtype.within(_INTEGRAL) and not is_empty(*factors.values()):
-        backend = result.device.exact
-        if backend == "cuda" or (backend == "cpu" and result.dtype.within(BOOL)):
+        if result.dtype.within(BOOL):
+            missing = result.device.exact in ("cpu", "cuda")
+        else:
+            missing = lacks_kernel("torch.mm", result)
+        if missing:
             message = f"has no {result.dtype} kernel on {result.device}"
             fix = "convert both operands with .float()"
             raise Mismatch("dtype", message, next(iter(factors.values())), fix=fix)

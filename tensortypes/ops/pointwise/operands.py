@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 from typing import Final, TypeAlias
 
+from tensortypes.contracts.backends import need_storage
 from tensortypes.ops.context import Context
 from tensortypes.ops.promotion import result_type
 from tensortypes.ops.values import ArrayValue, Number, Scalar
-from tensortypes.spec.devices import CPU, Device
+from tensortypes.spec.devices import Device
 from tensortypes.spec.dtypes import (
     BOOL,
     COMPLEX,
-    COMPLEX128,
     FLOAT,
-    FLOAT64,
     INEXACT,
     INTEGER,
     DType,
@@ -28,7 +27,6 @@ Operand: TypeAlias = TensorValue | Number | ArrayValue
 WHOLE: Final = INTEGER | BOOL
 _UNNAMED: Final = dtype_named("other")
 _KEPT_BY_NUMBERS: Final = {bool: WHOLE | INEXACT, int: INTEGER | INEXACT, float: INEXACT}
-_DOUBLES: Final = FLOAT64 | COMPLEX128
 
 
 def elementwise(cx: Context, /, **operands: Operand | None) -> TensorValue:
@@ -99,7 +97,5 @@ def need_computable(dtype: DType, accepted: DType, /, **operands: Operand | None
 
 def placed(dtype: DType, shape: Shape, device: Device, source: TensorValue | None) -> TensorValue:
     """A tensor that is made on or moved to a device, which must be able to hold its dtype."""
-    if device is not CPU and device.exact == "mps" and dtype.within(_DOUBLES):
-        fix = "use torch.float32 on MPS; cast with .float() before the move"
-        raise Mismatch("dtype", f"cannot make a {dtype} tensor on MPS", source, fix=fix)
+    need_storage(device, dtype, source)
     return TensorValue(dtype, shape, device)

@@ -1,6 +1,6 @@
 """Elementwise operations that choose between, bound or blend several operands."""
 
-from math import isfinite
+from math import inf, isfinite
 
 from tensortypes.ops.context import Context
 from tensortypes.ops.pointwise.operands import (
@@ -13,12 +13,20 @@ from tensortypes.ops.pointwise.operands import (
 from tensortypes.ops.registry import both, rule
 from tensortypes.ops.values import UNKNOWN, Many, Value
 from tensortypes.spec.broadcasting import is_firm
-from tensortypes.spec.dtypes import BOOL, COMPLEX, FLOAT16, INT64, INTEGER, NUM, REAL, UINT8
+from tensortypes.spec.dtypes import BOOL, COMPLEX, INT64, INTEGER, NUM, REAL, UINT8
 from tensortypes.spec.mismatch import Mismatch, wrong_dtype
 from tensortypes.spec.sizes import Size, unknown_size
 from tensortypes.spec.tensors import TensorValue, spell_shape
 
-_LARGEST_HALF = 65504
+# torch lets a negative number wrap around in an unsigned dtype.
+_RANGES: dict[str | None, tuple[float, float]] = {
+    "float16": (-65504, 65504),
+    "bfloat16": (-(2 - 2**-7) * 2.0**127, (2 - 2**-7) * 2.0**127),
+    "float32": (-(2 - 2**-23) * 2.0**127, (2 - 2**-23) * 2.0**127),
+    "uint8": (-255, 255),
+    **{f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32)},
+    "int64": (-(2**63), 2**63),
+}
 
 
 @rule("torch.where", explains=True)
@@ -121,10 +129,12 @@ def _need_representable(input: TensorValue, value: Value) -> None:
     if not isinstance(value, int | float):
         return
     infinite = isinstance(value, float) and not isfinite(value)
-    if input.dtype == FLOAT16 and not infinite and abs(value) > _LARGEST_HALF:
-        fix = "fill with torch.finfo(dtype).min or .max, or with an infinity"
-    elif input.dtype.within(INTEGER) and infinite:
+    least, most = _RANGES.get(input.dtype.exact, (-inf, inf))
+    overflows = not infinite and not least <= value <= most
+    if input.dtype.within(INTEGER) and (infinite or overflows):
         fix = "use a floating dtype, or fill with torch.iinfo(dtype).min or .max"
+    elif overflows:
+        fix = "fill with torch.finfo(dtype).min or .max, or with an infinity"
     else:
         return
     raise Mismatch("dtype", f"cannot store {value!r} in a {input.dtype} tensor", input, fix=fix)

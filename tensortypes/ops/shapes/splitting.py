@@ -15,8 +15,9 @@ from tensortypes.ops.shapes.axis_lookup import (
     requested_size,
 )
 from tensortypes.ops.values import UNKNOWN, Many, Slice, Unknown, Value, items_of
+from tensortypes.spec.devices import CPU
 from tensortypes.spec.dtypes import INT64
-from tensortypes.spec.mismatch import Mismatch
+from tensortypes.spec.mismatch import Mismatch, wrong_device
 from tensortypes.spec.sizes import Size, Sym, ceil_divide, unknown_size
 from tensortypes.spec.tensors import TensorValue, spell_shape
 
@@ -145,6 +146,8 @@ def tensor_split(
     if isinstance(cuts, TensorValue):
         cx.need_dtype(INT64, indices_or_sections=cuts)
         cx.need_rank("indices_or_sections", cuts, 0, 1)
+        if not cuts.device.overlaps(CPU):
+            raise wrong_device("indices_or_sections", cuts, CPU)
         return axis.uneven_pieces(cuts.sizes[0] + 1 if cuts.sizes else None)
     if isinstance(cuts, int | Sym):
         _need_positive("sections", cuts)

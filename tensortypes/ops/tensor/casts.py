@@ -1,6 +1,6 @@
 """Casts, moves and copies of a tensor."""
 
-from tensortypes.ops.coercion import coercion_to
+from tensortypes.ops.coercion import coercion_to, named_device
 from tensortypes.ops.context import Context
 from tensortypes.ops.creation.conversion import LEGACY_TYPES
 from tensortypes.ops.creation.factories import need_rank_for
@@ -47,10 +47,11 @@ def to(
     input: TensorValue,
     *targets: Value,
     dtype: DType | None = None,
-    device: Device | None = None,
+    device: Value = None,
     **options: Value,
 ) -> Value:
     need_rank_for(cx, input, options.get("memory_format"))
+    device = None if device is None else named_device(device)
     first = targets[0] if targets else options.get("tensor", options.get("other"))
     second = targets[1] if len(targets) > 1 else None
     if isinstance(first, TensorValue):
@@ -61,9 +62,9 @@ def to(
     if first is not UNKNOWN and isinstance(wanted := _to_dtype(first), DType):
         return _converted(input, wanted, device)
     if first is not None:
-        if not isinstance(place := _to_device(first), Device):
+        if not isinstance(_to_device(first), Device):
             return _converted(input, dtype or ANY_DTYPE, ANY_DEVICE)
-        device = place
+        device = named_device(first)
     if second is not None and not isinstance(second, bool):
         dtype = wanted if isinstance(wanted := _to_dtype(second), DType) else ANY_DTYPE
     return _converted(input, dtype, device)

@@ -2,6 +2,7 @@
 
 import math
 
+from tensortypes.ops.coercion import named_device
 from tensortypes.ops.context import Context
 from tensortypes.ops.pointwise.operands import Operand, promoted
 from tensortypes.ops.promotion import can_cast, complex_dtype, promote_types, real_dtype
@@ -236,10 +237,11 @@ def iinfo(cx: Context, type: DType) -> Value:
 
 
 @rule("torch.device")
-def device(cx: Context, type: Device, index: Value = None) -> Value:
-    if index is None or type.exact in ("cpu", "meta"):
-        return type
-    return Device(type.kinds, index if isinstance(index, int) else None)
+def device(cx: Context, type: Value, index: Value = None) -> Value:
+    named = named_device(type)
+    if index is None or named.exact in ("cpu", "meta"):
+        return named
+    return Device(named.kinds, index if isinstance(index, int) else None)
 
 
 @attribute("torch.device.type")

@@ -1,3 +1,5 @@
+import random
+
 from tests.checking import assert_checks
 from tests.ops.half_known import assert_like_numpy, assert_sound
 
@@ -65,3 +67,37 @@ def test_arrays_stay_arrays():
             "einops.reduce(np.zeros((2, 3), np.float32), 'a b -> b', 'mean')",
         ]
     )
+
+
+def test_patterns_that_einops_cannot_read():
+    assert_checks("""
+        def f(x: Tensor[Float32, "B 8"]):
+            einops.rearrange(x, "b (d 2) -> b d 2")  # E: shape pass n=2
+            einops.reduce(x, "b _ -> b", "sum")  # E: shape in place of '_'
+            einops.rearrange(x, "b d -> (b d")  # E: shape balanced parentheses
+            einops.rearrange(x, "b d > d b")  # E: shape one ->
+            einops.rearrange(x, "b (h d) -> b h d", h=-1)  # E: shape h to be 0 or more
+    """)
+
+
+def test_damaged_patterns_are_like_einops():
+    rng = random.Random(0)
+    calls = [
+        ("rearrange", "a ( b c ) -> c a b", "c={}"),
+        ("rearrange", "a ... -> ( ... a ) 1", ""),
+        ("repeat", "a b -> a 2 ( b c )", "c={}"),
+        ("repeat", "a b -> c a b", "c={}"),
+        ("reduce", "a ( b 2 ) -> b 1 a", "'max'"),
+    ]
+    pieces = ["", "(", ")", "_", "a_", "2", "1", "0", "2x", "...", "..", "->", ",", "\t", "é", "b"]
+    expressions = set()
+    for _ in range(400):
+        function, pattern, rest = rng.choice(calls)
+        words = pattern.split()
+        for _ in range(rng.randrange(3)):
+            at = rng.randrange(len(words))
+            words[at : at + rng.randrange(2)] = [rng.choice(pieces)]
+        length = rest.format(rng.choice((2, 2, 2, -2)))
+        expressions.add(f"einops.{function}(x, {' '.join(words)!r}, {length})")
+    assert_sound(sorted(expressions), [(3, 4)])
+    assert_sound(["einops.repeat(x, 'a -> a b', b=-1)"], [(3,)], exact=False)

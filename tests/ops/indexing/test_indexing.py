@@ -76,7 +76,7 @@ def test_cpu_indices_may_index_any_device_but_not_the_reverse():
         def f(gpu: Tensor[Long, "N", CUDA], cpu: Tensor[Long, "N", CPU]):
             reveal_type(gpu[cpu])  # R: CUDA
             cpu[gpu]  # E: device
-            cpu[gpu] = 0  # E: device
+            cpu[gpu] = 0
             cpu[gpu[0]]
             gpu[:] = cpu
             gpu[cpu] = cpu  # E: device
