@@ -5,6 +5,7 @@
 from collections import Counter
 from importlib.metadata import version
 
+from tensortypes.contracts.kernels import TABLES
 from tests.proof.cases import DTYPES, OTHER_CAP, REFUSED_CAP
 from tests.proof.judging import MOST_BLURRED
 
@@ -62,6 +63,23 @@ Two more sets of calls count towards Wrong alone:
 torch also raises on {others:,} calls that are not counted error inputs: variations, refused dtypes
 and errors with other causes. The checker reports {others_reported} of those.
 
+## Backends
+
+Which dtypes a backend lacks or adds comes from the dtype lists of `op_db`, with those of the newest
+GPU and macOS. `python -m tests.proof.kernels` writes the table of the installed torch, and a test
+holds the table to those lists. There are tables for torch {tables}. A release between two is
+refused only what both refuse, and any other follows the nearest.
+
+| A dtype | Is |
+|---|---|
+| In half precision, or listed for the CPU, and not listed for the tensor's backend | An error, unless torch skips its own test of that list or the dtype is known to work for some arguments |
+| Listed for the tensor's backend and not for the CPU | Legal on that backend, whatever the stub says |
+
+Both need a tensor whose device is known. The CPU's kernels are confirmed by running them. Those of
+CUDA and MPS are not: they rest on torch's lists. The rules for generators, pinned memory, mixed
+precision in `group_norm` and `layer_norm`, and the devices of indices rest on torch's source.
+What autocast refuses is confirmed on the CPU and on fake CUDA tensors.
+
 ## Left out
 
 | What | Why |
@@ -69,6 +87,7 @@ and errors with other causes. The checker reports {others_reported} of those.
 | Entries whose name starts with `_`, backward kernels, `torch.ops`, jiterator and Triton entries | They are not public, or need a GPU to compile |
 | Samples that torch itself refuses as written: {unrun} | They have no result to compare |
 | The last variations of an entry, if torch crashes on one | The recording names the entry |
+| Calls on fake CUDA tensors in a dtype that `op_db` lists for the CPU and not for CUDA | A fake tensor runs kernels that a GPU lacks |
 | Real CUDA, MPS and XPU kernels | `tests/proof/test_devices.py` holds the device rules to the meta device and to fake CUDA tensors, and to a GPU where there is one |
 | NumPy, einops and `torch.distributions` | The databases have no entries for them; `tests/ops/` compares their rules with the libraries |
 """
@@ -133,6 +152,7 @@ def page(counts, families):
     others = total["refused"] + total["passed"]
     return _PAGE.format(
         torch=version("torch"),
+        tables=" and ".join(sorted(path.stem for path in TABLES.glob("*.json"))),
         summary=_table(summary(counts, families)),
         families=_table(rows),
         blind=", ".join(blind) or "none",

@@ -15,6 +15,7 @@ from itertools import islice
 
 import torch
 from torch.testing._internal import common_cuda, common_utils
+from torch.utils._pytree import tree_map_only
 
 from tensortypes.contracts.kernels import TABLES
 
@@ -74,7 +75,7 @@ def _samples(op):
     torch.manual_seed(0)
     return [
         sample
-        for sample in islice(op.sample_inputs("cpu", torch.float32), _SAMPLES)
+        for sample in islice(op.sample_inputs_func(op, "cpu", torch.float32, False), _SAMPLES)
         if isinstance(sample.input, torch.Tensor)
         and sample.input.dtype == torch.float32
         and sample.input.numel()
@@ -82,13 +83,12 @@ def _samples(op):
 
 
 def _runs_on_cpu(op, sample, dtype, input_alone=False):
-    def cast(value):
-        is_float = isinstance(value, torch.Tensor) and value.dtype == torch.float32
-        return value.to(dtype) if is_float and not input_alone else value
+    def cast(tensor):
+        return tensor.to(dtype) if tensor.dtype == torch.float32 and not input_alone else tensor
 
-    keywords = {key: cast(value) for key, value in sample.kwargs.items()}
+    args, kwargs = tree_map_only(torch.Tensor, cast, (sample.args, sample.kwargs))
     try:
-        result = op(sample.input.to(dtype), *map(cast, sample.args), **keywords)
+        result = op(sample.input.to(dtype), *args, **kwargs)
     except (RuntimeError, TypeError, ValueError, AssertionError):
         return False
     return not isinstance(result, torch.Tensor) or result.numel() > 0

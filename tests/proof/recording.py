@@ -119,8 +119,18 @@ def record(name, info):
     ]
     legal = rng.sample(legal, min(_VARIED, len(legal)))
     for variation in VARIATIONS:
-        cases += variation(random.Random(seed), legal)
+        varied = variation(random.Random(seed), legal)
+        cases += (case for case in varied if not _ran_only_as_a_fake(case, info))
         save(name, cases)
+
+
+def _ran_only_as_a_fake(case, info):
+    """Fake tensors run kernels that CUDA lacks, and the CPU vouches for those that it has."""
+    first = case.tensors.get("t0")
+    if case.error or first is None or first["device"] != "cuda":
+        return False
+    missing = set(info.supported_dtypes("cpu")) - set(info.supported_dtypes("cuda"))
+    return getattr(torch, first["dtype"]) in missing
 
 
 def save(name, cases):
