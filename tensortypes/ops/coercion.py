@@ -96,6 +96,11 @@ def as_size(value: Value) -> Size:
     return value if isinstance(value, int | Sym) else unknown_int()
 
 
+def is_surely_tensor(value: TensorValue) -> bool:
+    """A value with nothing known of it may be anything with a `.to()`, such as a pint quantity."""
+    return value.dtype != ANY_DTYPE or value.rank is not None or "other" not in value.device.kinds
+
+
 def named_device(value: Value) -> Device:
     """The device that an argument names, which may be an unknown one. A bad string is an error."""
     if isinstance(value, str):

@@ -32,6 +32,9 @@ def test_device_strings_are_checked_wherever_they_name_a_device():
             x.to(name), x.to(f"cuda:{rank}"), x.to(rank), x.to("cuda:10"), x.to("xla:1")
             x.to("npu"), x.to("musa:0"), x.to("mlu"), x.to("gcu"), x.to("privateuseone:0")
             torch.device("cuda" if name == "gpu" else "cpu")
+
+        def other_libraries(speed, openvino_model):
+            torch.from_numpy(speed.to("m").to("km/h")), openvino_model.to(device="GPU")
     """)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Final
 
-from tensortypes.ops.coercion import as_shape
+from tensortypes.ops.coercion import as_shape, is_surely_tensor
 from tensortypes.ops.context import Context
 from tensortypes.ops.creation.factories import created
 from tensortypes.ops.promotion import number_dtype, promote_types
@@ -139,7 +139,7 @@ def _other_than_array(value: Value) -> str | None:
     """What to call a value that is certainly no `ndarray`."""
     if isinstance(value, ArrayValue):
         return "a NumPy scalar" if value.is_scalar else None
-    return "a tensor" if isinstance(value, TensorValue) else None
+    return "a tensor" if isinstance(value, TensorValue) and is_surely_tensor(value) else None
 
 
 @rule("torch.from_numpy")

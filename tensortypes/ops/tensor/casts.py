@@ -1,6 +1,6 @@
 """Casts, moves and copies of a tensor."""
 
-from tensortypes.ops.coercion import coercion_to, named_device
+from tensortypes.ops.coercion import coercion_to, is_surely_tensor, named_device
 from tensortypes.ops.context import Context
 from tensortypes.ops.creation.conversion import LEGACY_TYPES
 from tensortypes.ops.creation.factories import need_rank_for
@@ -8,7 +8,7 @@ from tensortypes.ops.pointwise.operands import placed
 from tensortypes.ops.pointwise.ternary import need_fillable, need_number
 from tensortypes.ops.registry import both, rule
 from tensortypes.ops.values import UNKNOWN, External, Scalar, Value
-from tensortypes.spec.devices import ANY_DEVICE, CPU, CUDA, XPU, Device
+from tensortypes.spec.devices import ANY_DEVICE, CPU, CUDA, XPU, Device, parse_device
 from tensortypes.spec.dtypes import (
     ANY_DTYPE,
     INT8,
@@ -41,6 +41,12 @@ for _name, _dtype in _CASTS.items():
     _register_cast(_name, _dtype)
 
 
+def _target_of(input: TensorValue, device: Value) -> Device:
+    if isinstance(device, str) and not is_surely_tensor(input):
+        return parse_device(device)
+    return named_device(device)
+
+
 @rule("Tensor.to")
 def to(
     cx: Context,
@@ -51,7 +57,7 @@ def to(
     **options: Value,
 ) -> Value:
     need_rank_for(cx, input, options.get("memory_format"))
-    device = None if device is None else named_device(device)
+    device = None if device is None else _target_of(input, device)
     first = targets[0] if targets else options.get("tensor", options.get("other"))
     second = targets[1] if len(targets) > 1 else None
     if isinstance(first, TensorValue):
@@ -64,7 +70,7 @@ def to(
     if first is not None:
         if not isinstance(_to_device(first), Device):
             return _converted(input, dtype or ANY_DTYPE, ANY_DEVICE)
-        device = named_device(first)
+        device = _target_of(input, first)
     if second is not None and not isinstance(second, bool):
         dtype = wanted if isinstance(wanted := _to_dtype(second), DType) else ANY_DTYPE
     return _converted(input, dtype, device)
