@@ -156,7 +156,8 @@ def _broken_contract(
         input = first_operand(args, kwargs)
         if mismatch.kind == "dtype" and input and adds_kernel(name, input):
             return None
-        return mismatch
+        # With its traceback it would be in a cycle, which would hold the call's tensors.
+        return mismatch.with_traceback(None)
 
 
 def _breach(name: str, mismatch: Mismatch, doubtful: bool) -> Breach:
