@@ -21,11 +21,12 @@ from pathlib import Path
 from typing import Any
 
 from tensortypes.contracts.versions import installed
+from tensortypes.spec.broadcasting import is_firm
 from tensortypes.spec.devices import CPU
 from tensortypes.spec.dtypes import DType, dtype_named
 from tensortypes.spec.mismatch import Mismatch, wrong_device
 from tensortypes.spec.sizes import Sym
-from tensortypes.spec.tensors import TensorValue
+from tensortypes.spec.tensors import TensorValue, Variadic
 
 TABLES = Path(__file__).with_name("kernel_tables")
 _OPERATORS = {
@@ -127,10 +128,19 @@ def need_kernel_for_call(
         return
     if input.device.kinds <= row.absent:
         raise wrong_device("input", input, CPU)
-    if kwargs.get("dtype") is not None:
+    if kwargs.get("dtype") is not None or _may_have_no_work(name, input):
         return
     if not row.promotes or all(_keeps(input.dtype, v) for v in (*args, *kwargs.values())):
         need_kernel(name, input)
+
+
+def _may_have_no_work(name: str, input: TensorValue) -> bool:
+    """torch then returns without looking for a kernel. One row has no distances to others."""
+    if name.endswith(".pdist") and input.shape:
+        rows = input.shape[0]
+        if isinstance(rows, Variadic) or rows == 1 or not is_firm(rows):
+            return True
+    return 0 in input.shape
 
 
 def _keeps(dtype: DType, argument: object) -> bool:
