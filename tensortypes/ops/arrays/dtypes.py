@@ -1,4 +1,4 @@
-"""NumPy's spellings of dtypes, and the promotion of NumPy 2."""
+"""NumPy's spellings of dtypes, and how it promotes them."""
 
 from collections.abc import Callable
 from functools import cache, reduce
@@ -31,8 +31,10 @@ SCALAR_TYPES: Final = {name: name for name in _TYPES} | {
     "half": "float16",
     "single": "float32",
     "double": "float64",
+    "float_": "float64",
     "csingle": "complex64",
     "cdouble": "complex128",
+    "complex_": "complex128",
 }
 """The dtype of each class such as `numpy.float32`."""
 
@@ -71,12 +73,16 @@ def dtype_object(dtype: DType) -> Record:
 
 def each(dtype: DType, change: Callable[[str], str]) -> DType:
     """The outcomes for every dtype that this may be."""
-    names = _members(dtype)
+    names = members(dtype)
     return dtype_named(*map(change, names)) if names else ANY_DTYPE
 
 
 def kind_of(name: str) -> str:
     return _TYPES[name][0]
+
+
+def bits_of(name: str) -> int:
+    return _TYPES[name][1]
 
 
 def promote(*dtypes: DType) -> DType:
@@ -85,20 +91,20 @@ def promote(*dtypes: DType) -> DType:
 
 
 def promote_weakly(dtype: DType, number: DType) -> DType:
-    """The dtype of an array combined with a Python number, which counts only by its kind."""
+    """An array combined with a Python number, which in NumPy 2 counts only by its kind."""
 
     def combine(name: str) -> str:
         kind, weak = kind_of(name), kind_of(number.exact or "bool")
         if "buifc".index(kind.replace("u", "i")) >= "buifc".index(weak):
             return name
-        return _common(name, "complex64") if kind == "f" else number.exact or name
+        return common(name, "complex64") if kind == "f" else number.exact or name
 
     return each(dtype, combine)
 
 
 def floating(dtype: DType) -> DType:
     """What `exp` gives: the narrowest floating type that holds the input."""
-    return each(dtype, lambda name: _common(name, "float16"))
+    return each(dtype, lambda name: common(name, "float16"))
 
 
 def averaged(dtype: DType) -> DType:
@@ -121,18 +127,19 @@ def counted(dtype: DType) -> DType:
     return each(dtype, lambda name: "int8" if name == "bool" else name)
 
 
-def _members(dtype: DType) -> frozenset[str]:
-    """None of them if it may hold strings or objects."""
+def members(dtype: DType) -> frozenset[str]:
+    """The NumPy dtypes that this may be; none if it may hold strings or objects."""
     return frozenset() if "other" in dtype.options else dtype.options.intersection(_TYPES)
 
 
 def _promote_sets(left: DType, right: DType) -> DType:
-    names = {_common(a, b) for a in _members(left) for b in _members(right)}
+    names = {common(a, b) for a in members(left) for b in members(right)}
     return dtype_named(*names) if names else ANY_DTYPE
 
 
 @cache
-def _common(left: str, right: str) -> str:
+def common(left: str, right: str) -> str:
+    """`numpy.promote_types`."""
     return next(name for name in _TYPES if _holds(name, left) and _holds(name, right))
 
 

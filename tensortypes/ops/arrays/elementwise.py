@@ -1,15 +1,14 @@
 """Operators and ufuncs."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import TypeAlias
 
+from tensortypes.contracts.versions import is_before
 from tensortypes.ops.arrays.dtypes import (
     averaged,
     counted,
     floating,
     promote,
-    promote_weakly,
     read_dtype,
     real,
 )
@@ -22,9 +21,10 @@ from tensortypes.ops.arrays.operands import (
     methods,
     twin,
 )
+from tensortypes.ops.arrays.promotion import result_type
 from tensortypes.ops.context import Context
 from tensortypes.ops.values import UNKNOWN, ArrayValue, Many, Number, Value
-from tensortypes.spec.dtypes import ANY_DTYPE, BOOL, INEXACT, INT8, INT64, DType
+from tensortypes.spec.dtypes import ANY_DTYPE, BOOL, FLOAT64, INEXACT, INT8, INT64, DType
 from tensortypes.spec.sizes import unknown_size
 from tensortypes.spec.tensors import Variadic, numel
 
@@ -58,15 +58,8 @@ def combined(cx: Context, *operands: Value) -> ArrayValue | None:
     arrays = [array for operand in operands if (array := array_like(operand))]
     if len(arrays) < len(operands) or not arrays:
         return None
-    weak = [isinstance(operand, Number) for operand in operands]
-    numbers = [array.dtype for array, is_weak in zip(arrays, weak, strict=True) if is_weak]
-    others = [array.dtype for array, is_weak in zip(arrays, weak, strict=True) if not is_weak]
-    if others and all(dtype.exact for dtype in numbers):
-        dtype = reduce(promote_weakly, numbers, promote(*others))
-    else:
-        dtype = promote(*others, *numbers)
     shape = cx.broadcast(**{str(index): twin(array) for index, array in enumerate(arrays)})
-    return ArrayValue(dtype, shape)
+    return ArrayValue(result_type(*operands), shape)
 
 
 def _apply(cx: Context, outcome: Outcome, *operands: Value, dtype: Value = None) -> Value:
@@ -76,14 +69,22 @@ def _apply(cx: Context, outcome: Outcome, *operands: Value, dtype: Value = None)
     if outcome is floating and len(operands) > 1 and not array.dtype.within(INEXACT):
         # Each operand finds its own floating type, which may be narrower than their common one's.
         result = INEXACT | result
-    if outcome is _power and any(
-        isinstance(o, ArrayValue) and o.dtype.overlaps(BOOL) for o in operands
-    ):
-        # `mask ** 2` takes a short cut through `square`.
-        result |= INT8
+    if outcome is _power:
+        result = _with_short_cuts(result, [o for o in operands if isinstance(o, ArrayValue)])
     if dtype is not None:
         result = ANY_DTYPE if outcome in (_truth, _logical, real) else read_dtype(dtype)
     return ArrayValue(result, array.shape)
+
+
+def _with_short_cuts(result: DType, operands: list[ArrayValue]) -> DType:
+    """For some exponents `**` calls `square` or `sqrt`, which ignore the exponent's dtype."""
+    if any(operand.dtype.overlaps(BOOL) for operand in operands):
+        result |= INT8
+    # Since NumPy 2.3, only an exponent that is a Python number takes a short cut.
+    if is_before("numpy", 2, 3) and any(not twin(o).least_rank for o in operands):
+        for base in (operand.dtype for operand in operands if operand.shape):
+            result |= base if base.within(INEXACT) or not result.overlaps(INEXACT) else FLOAT64
+    return result
 
 
 _UNARY: dict[Outcome, str] = {

@@ -13,6 +13,7 @@ from tensortypes.ops.arrays.operands import (
     shaped_as,
     twin,
 )
+from tensortypes.ops.arrays.promotion import result_type
 from tensortypes.ops.context import Context
 from tensortypes.ops.indexing.subscripts import read_subscript, selected_shape
 from tensortypes.ops.reductions.axes import resized
@@ -204,13 +205,16 @@ def concatenate(cx: Context, arrays: Value, /, axis: Value = 0, *, dtype: Value 
     if isinstance(axis, int):
         result = _join(cx, joining.cat, arrays, axis)
         return ArrayValue(read_dtype(dtype, result.dtype), result.shape)
-    items = [as_array(item) for item in items_of(arrays) or (UNKNOWN,)]
-    shape = (sum(numel(item.shape) for item in items),) if axis is None else (Variadic(),)
-    return ArrayValue(read_dtype(dtype, promote(*(item.dtype for item in items))), shape)
+    items = items_of(arrays) or (UNKNOWN,)
+    shape = (sum(numel(as_array(i).shape) for i in items),) if axis is None else (Variadic(),)
+    return ArrayValue(read_dtype(dtype, result_type(*items)), shape)
 
 
 @array_rule("np.append")
 def append(cx: Context, arr: Value, values: Value, axis: Value = None) -> Value:
+    if axis is None:
+        # Both are flattened first, so neither counts as a scalar.
+        return concatenate(cx, (ravel(cx, as_array(arr)), ravel(cx, as_array(values))))
     return concatenate(cx, (arr, values), axis)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from tensortypes.ops.arrays.dtypes import averaged, promote
+from tensortypes.ops.arrays.dtypes import averaged
 from tensortypes.ops.arrays.operands import array_like, array_rule, as_array, functions, twin
+from tensortypes.ops.arrays.promotion import result_type
 from tensortypes.ops.context import Context
 from tensortypes.ops.linalg import einsum as contraction
 from tensortypes.ops.reductions.axes import resized, size_at
@@ -28,7 +29,7 @@ def einsum(cx: Context, subscripts: str, /, *operands: Value, optimize: Value = 
     result = contraction.einsum(cx, subscripts, *(twin(a).but(FLOAT64) for a in arrays))
     if not isinstance(result, TensorValue):
         return UNKNOWN
-    return ArrayValue(promote(*(array.dtype for array in arrays)), result.shape)
+    return ArrayValue(result_type(*arrays), result.shape)
 
 
 @array_rule(*functions("linalg.inv linalg.pinv linalg.cholesky"))

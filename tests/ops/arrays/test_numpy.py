@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from tensortypes.contracts.versions import is_before
 from tests.checking import assert_checks
 from tests.ops.half_known import assert_like_numpy
 from tests.ops.indexing.test_indexing import subscripts
 
-DTYPES = "bool uint8 int8 int16 int32 uint32 int64 uint64 float16 float32 float64 complex64"
+DTYPES = "bool_ uint8 int8 int16 int32 uint32 int64 uint64 float16 float32 float64 complex64"
 ARRAYS = [f"np.ones(2, np.{dtype})" for dtype in DTYPES.split()]
 X = "np.ones((2, 3, 4), 'float32')"
 
@@ -52,9 +53,39 @@ def test_constructors():
 
 
 def test_promotion():
-    others = [*ARRAYS, "True", "1", "1.5", "1j", "np.float64(1)", "[1, 2]"]
+    others = [*ARRAYS, "True", "1", "1.5", "1j", "[1, 2]"]
+    # NumPy 1 goes by the value of a NumPy scalar, which the checker does not know.
+    others += [] if is_before("numpy", 2) else ["np.float64(1)"]
     pairs = product(ARRAYS, ("+", "/", "//"), others)
     assert_like_numpy([f"{left} {operator} {right}" for left, operator, right in pairs])
+
+
+def test_a_scalar_of_any_size_is_promoted_as_the_installed_numpy_does():
+    scalars = ["-1", "200", "70000", "1e5", "1e39"]
+    scalars += ["np.sqrt(3)", "np.int64(300)", "np.float32(2)", "np.array(0.5)"]
+    forms = ["{} * {}", "{} // {}", "{} ** {}", "np.clip({}, 0, {})", "np.append({}, {})"]
+    forms += ["np.concatenate([{}, {}], axis=None)", "{}[0] + {}"]
+    operands = list(product(ARRAYS, scalars))
+    assert_like_numpy([form.format(*pair) for form in forms for pair in operands], exact=False)
+
+
+@pytest.mark.parametrize(
+    ("expression", "numpy_1", "numpy_2"),
+    [
+        ("np.ones(2, 'f4') / np.sqrt(3)", "Float32", "Float64"),
+        ("np.ones(2, 'f4') - np.ones(2).mean()", "Float32", "Float64"),
+        ("np.ones(2, 'f4') * 100000", "Float64", "Float32"),
+        ("np.ones(2, 'f4') * np.ones(1)", "Float64", "Float64"),
+        ("np.ones(2, 'i4') + np.prod((2, 3))", "Int32", "Long"),
+        ("np.ones(2, 'u1') / 255.0", "Float64", "Float64"),
+        ("np.float32(1) * 2.0", "Float64", "Float32"),
+    ],
+)
+def test_numpy_1_counts_a_scalar_by_its_value(expression, numpy_1, numpy_2, pretend):
+    assert_like_numpy([expression])
+    for release, dtype in ("1.26.4", numpy_1), ("2.0.0", numpy_2):
+        pretend("numpy", release)
+        assert_checks(f"reveal_type(torch.from_numpy(np.array({expression})))  # R: [{dtype},")
 
 
 def test_ufuncs_and_reductions_choose_numpys_dtype():
