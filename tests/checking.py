@@ -5,12 +5,15 @@ import textwrap
 from pathlib import Path
 
 from tensortypes.checker.project import Project
+from tensortypes.contracts.versions import is_before
 from tensortypes.settings import Settings
 
 PRELUDE = (
     "import math, einops, numpy as np, torch, torch.nn.functional as F; from torch import nn; "
     "from typing import *; from tensortypes import *"
 )
+# Older torch refuses an Int32 index, which makes that strict error an ordinary one.
+_ALSO_STRICT = ("tensor-dtype:",) if is_before("torch", 2, 8) else ()
 _MARK = re.compile(r"# ([ER]): (.+?)\s*$")
 
 
@@ -33,7 +36,8 @@ def assert_marks(text, diagnostics):
         mark = _MARK.search(line)
         if mark and mark[1] == "E":
             kind, _, words = mark[2].partition(" ")
-            met = any(e.startswith(f"tensor-{kind}:") and words in e for e in errors)
+            codes = (f"tensor-{kind}:", *(_ALSO_STRICT if kind == "strict" else ()))
+            met = any(e.startswith(codes) and words in e for e in errors)
         else:
             met = not errors and (not mark or any(mark[2] in words for words in said))
         if not met:

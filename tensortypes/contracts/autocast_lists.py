@@ -6,6 +6,8 @@ operation of torch's own list. A composite that gets there only for some argumen
 
 from typing import Literal, TypeAlias, get_args
 
+from tensortypes.contracts.versions import is_before
+
 Policy: TypeAlias = Literal[
     "lower", "float32", "widest", "maybe lower", "maybe float32", "maybe either"
 ]
@@ -79,10 +81,19 @@ _MPS = {name: policy for name, policy in _CUDA.items() if name not in _NOT_ON_MP
 _MPS |= _table(float32="batch_norm", maybe_float32="instance_norm")
 
 _BY_DEVICE = {"cpu": _CPU, "mps": _MPS}
+# The torch 2.x that put an operation on a list, for those that came after 2.4.
+_LISTED_SINCE = {
+    "cpu": {},
+    "cuda": {"rms_norm": 12},
+    "mps": {"scaled_dot_product_attention": 6, "conv3d": 9, "conv_transpose3d": 9},
+}
 
 
 def policy_for(device_type: str, name: str) -> Policy | None:
     """XPU and the backends outside torch share CUDA's list."""
+    since = _LISTED_SINCE.get(device_type, _LISTED_SINCE["cuda"]).get(name.rpartition(".")[2])
+    if since and is_before("torch", 2, since):
+        return None
     # Most of `torch.masked` passes a dtype to what it calls, which autocast respects.
     if name.startswith(("torch.masked.", "numpy.")) and name != "torch.masked.prod":
         return None

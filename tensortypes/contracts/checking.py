@@ -17,6 +17,7 @@ from tensortypes.contracts.signatures import (
     Type,
     Unchecked,
 )
+from tensortypes.contracts.tolerance import consequence, is_refused
 from tensortypes.spec.annotation import TensorSpec
 from tensortypes.spec.facts import Facts, Knowledge
 from tensortypes.spec.grammar import Argument
@@ -56,7 +57,7 @@ def check_call(
         bound = {**overload.defaults, **given}
         if not all(_admits(overload.types.get(name), value) for name, value in bound.items()):
             continue
-        trial = _Trial(facts, bound)
+        trial = _Trial(facts, overload.function, bound)
         for name, type_ in overload.types.items():
             if name in given:
                 trial.match(name, type_, given[name])
@@ -106,12 +107,14 @@ def _admits(type_: Type | None, value: object) -> bool:
 
 
 class _Trial:
-    def __init__(self, facts: Facts, arguments: Mapping[str, object]) -> None:
+    def __init__(self, facts: Facts, function: str, arguments: Mapping[str, object]) -> None:
         def argument(leaf: Argument) -> Size | None:
             value = arguments.get(".".join(leaf.path))
             return value if isinstance(value, int | Sym) else None
 
         self.facts = facts
+        self.function = function
+        self.weighted = arguments.get("weight") is not None
         self.matcher = Matcher(facts, argument)
         self.strict: Mismatch | None = None
 
@@ -153,8 +156,10 @@ class _Trial:
             self.matcher.match(name, proper[0], tensor)
         elif not proper and nearest:
             first = min((m for o, m in failed if isinstance(o, TensorSpec)), key=len)[0]
-            if passed:
-                message = f"{first.message}; recent torch may accept this call, older torch fails"
+            if passed and is_refused(self.function):
+                self.matcher.mismatches.append(first)
+            elif passed:
+                message = f"{first.message}; {consequence(self.function, self.weighted)}"
                 self.strict = Mismatch("strict", message, first.culprit, cast=first.cast)
             else:
                 # Report what torch itself refuses, in the words of the proper contract.

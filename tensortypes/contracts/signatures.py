@@ -11,7 +11,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True, slots=True)
 class Tolerated:
-    """Outside the contract, though recent torch lets it pass: a `tensor-strict` error."""
+    """Outside the contract, though torch may let it pass: a `tensor-strict` error."""
 
     spec: TensorSpec
 
@@ -76,6 +76,7 @@ class Parameters:
 
 @dataclass(frozen=True, slots=True)
 class Overload:
+    function: str
     parameters: Parameters
     types: Mapping[str, Type]
     defaults: Mapping[str, object]  # only those that the stub spells as literals

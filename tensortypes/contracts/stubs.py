@@ -109,7 +109,7 @@ class _Stub:
             for name, default in defaults.items()
             if isinstance(default, ast.Constant) and default.value is not ...
         }
-        return Overload(parameters, types, literals, self.type(node.returns))
+        return Overload(node.name, parameters, types, literals, self.type(node.returns))
 
     def type(self, node: ast.expr | None) -> Type:
         match node:

@@ -2,5 +2,6 @@ from typing import Annotated, TypeAlias, TypeVar
 
 _T = TypeVar("_T")
 
-# Outside the contract, though recent torch lets it pass: reported as tensor-strict.
+# Outside the contract, though torch may let it pass: reported as tensor-strict.
+# contracts/tolerance.py says which releases do.
 Tolerated: TypeAlias = Annotated[_T, "tolerated"]

@@ -1,5 +1,6 @@
 """Normalization."""
 
+from tensortypes.contracts.versions import is_before
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     inner_dtype,
@@ -163,9 +164,11 @@ def rms_norm(
     eps: Value = None,
 ) -> Value:
     shape = _ending_in(cx, input, normalized_shape, weight=weight)
-    return TensorValue(
-        narrowed(input.dtype, INEXACT), shape, cx.same_device(input=input, weight=weight)
-    )
+    dtype = narrowed(input.dtype, INEXACT)
+    if weight is not None and is_before("torch", 2, 7):
+        # Those releases do not cast the product with the weight back to the input's dtype.
+        dtype = narrowed(promote_types(dtype, weight.dtype), INEXACT)
+    return TensorValue(dtype, shape, cx.same_device(input=input, weight=weight))
 
 
 @rule("F.local_response_norm")

@@ -1,5 +1,6 @@
 """Losses between values."""
 
+from tensortypes.contracts.tolerance import consequence, fails_in_backward
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import inner_dtype, narrowed
 from tensortypes.ops.functional.reduction import (
@@ -13,7 +14,7 @@ from tensortypes.ops.promotion import real_dtype, to_floating
 from tensortypes.ops.registry import rule
 from tensortypes.ops.values import Scalar, Value
 from tensortypes.spec.dtypes import BFLOAT16, FLOAT, FLOAT16, INEXACT, INT64
-from tensortypes.spec.mismatch import Mismatch, wrong_dtype
+from tensortypes.spec.mismatch import Mismatch, unlike_dtypes, wrong_dtype
 from tensortypes.spec.tensors import TensorValue, spell_shape
 
 
@@ -28,6 +29,7 @@ def mse_loss(
     weight: TensorValue | None = None,
 ) -> Value:
     losses = _differences(cx, input, target, weight)
+    _need_backward(cx, "mse_loss", input, target, weight is not None)
     dtype = narrowed(losses.dtype)
     if weight is None:
         _need_floating(input, losses)
@@ -86,6 +88,7 @@ def huber_loss(
 ) -> Value:
     # The target takes no part in promotion here.
     losses = _differences(cx, input, target.but(input.dtype), weight)
+    _need_backward(cx, "huber_loss", input, target, weight is not None)
     return reduced(losses.but(narrowed(losses.dtype)), reduction)
 
 
@@ -159,6 +162,21 @@ def _need_floating(input: TensorValue, losses: TensorValue) -> None:
     """One floating operand is enough, since the two are promoted."""
     if not losses.dtype.overlaps(INEXACT):
         raise wrong_dtype("input", input, FLOAT)
+
+
+def _need_backward(
+    cx: Context, function: str, input: TensorValue, target: TensorValue, weighted: bool
+) -> None:
+    """Reports two floating dtypes that backward() cannot mix. The stub covers other targets."""
+    mixed = (input.dtype | target.dtype).within(FLOAT) and not input.dtype.overlaps(target.dtype)
+    if mixed and fails_in_backward(function, weighted):
+        unlike = unlike_dtypes("target", target, "input", input)
+        message = f"{unlike.message}; {consequence(function, weighted)}"
+        breach = Mismatch(
+            "strict", message, unlike.culprit, unlike.other, cast=unlike.cast, fix=unlike.fix
+        )
+        breach.operation = f"torch.nn.functional.{function}"
+        cx.report(breach)
 
 
 def _differences(

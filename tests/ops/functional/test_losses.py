@@ -22,7 +22,7 @@ def test_regression_targets_are_floating(loss):
         def f(x: Tensor[Float32, "N"], y: Tensor[Long, "N"]):
             F.{loss}(x, y)  # E: strict .float()
             F.{loss}(x, y, reduction="none")  # E: strict
-            F.{loss}(x, y.double())
+            F.{loss}(x, y.float())
     """)
 
 

@@ -15,6 +15,10 @@ _Target: TypeAlias = (
     | _Scalar
     | Tolerated[Tensor[Integer | Bool, "*shape", SameDevice]]
 )
+# `l1_loss` subtracts its target, which torch cannot do with a Bool.
+_Subtracted: TypeAlias = (
+    Tensor[Float, "*shape", SameDevice] | _Scalar | Tolerated[Tensor[Integer, "*shape", SameDevice]]
+)
 _ComplexTarget: TypeAlias = Tensor[Complex, "*shape", SameDevice]
 
 @overload
@@ -39,7 +43,7 @@ def mse_loss(
 @overload
 def l1_loss(
     input: _Prediction,
-    target: _Target | _ComplexTarget,
+    target: _Subtracted | _ComplexTarget,
     size_average: None = None,
     reduce: None = None,
     reduction: Literal["mean", "sum"] = "mean",
@@ -48,7 +52,7 @@ def l1_loss(
 @overload
 def l1_loss(
     input: _Prediction,
-    target: _Target | _ComplexTarget,
+    target: _Subtracted | _ComplexTarget,
     size_average: None = None,
     reduce: None = None,
     *,

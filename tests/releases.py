@@ -1,0 +1,11 @@
+"""Marks for tests that need what an old release of a library lacks."""
+
+import pytest
+
+from tensortypes.contracts.versions import is_before
+
+
+def needs(name, release, what):
+    """Skips a test where the library is older than `release`, such as "2.8"."""
+    too_old = is_before(name, *map(int, release.split(".")))
+    return pytest.mark.skipif(too_old, reason=f"{name} before {release} lacks {what}")
