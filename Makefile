@@ -7,8 +7,16 @@ OLD_MYPY := 1.20.2
 OLD_MYPY_READY := .venv/mypy-1/.installed-$(OLD_MYPY)
 # Libraries that the tests read and never import.
 CORPUS_READY := .cache/corpus/.installed
+PYTEST_FLAGS ?= -n 2 --dist loadfile
+# `make compat` takes Python from conda-forge, and with it the oldest torch (a CPU build) and NumPy.
+# uv reads every other version from the ranges in pyproject.toml.
+CONDA_oldest := python=3.11.0 'pytorch=2.4.0=cpu_generic*' numpy=1.24.0
+CONDA_newest := python
+RESOLUTION_oldest := lowest-direct
+RESOLUTION_newest := highest
 
-.PHONY: demo test lint proof bench install
+.PHONY: demo test lint proof bench compat compat-oldest compat-newest install
+.PRECIOUS: .venv-%/.installed
 
 demo: install
 	@echo "mypy finds the bugs before the code runs (its first run reads all of torch):"
@@ -17,7 +25,7 @@ demo: install
 	$(BIN)/python examples/checked_at_run_time.py
 
 test: install $(OLD_MYPY_READY) $(CORPUS_READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_FLAGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -31,6 +39,13 @@ bench: $(READY)
 	@set -e; for file in $$(grep -l '^if __name__' benchmarks/*.py); do \
 		echo "== $$file"; $(BIN)/python -m benchmarks.$$(basename $$file .py); \
 	done
+
+compat: compat-oldest compat-newest
+
+compat-oldest compat-newest: compat-%: .venv-%/.installed $(CORPUS_READY)
+	.venv-$*/bin/python --version
+	.venv-$*/bin/python -m pip list
+	OMP_NUM_THREADS=1 .venv-$*/bin/python -m pytest $(PYTEST_FLAGS)
 
 # pip leaves an editable install uncompiled, and under PYTHONDONTWRITEBYTECODE it would stay so.
 install: $(READY)
@@ -49,4 +64,13 @@ $(OLD_MYPY_READY): | $(READY)
 
 $(CORPUS_READY): | $(READY)
 	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(@D) timm==1.0.32 torchvision==0.29.1
+	touch $@
+
+.venv-%/.installed: pyproject.toml mypy_plugin/tensortypes.pth
+	@command -v micromamba >/dev/null || { echo "make compat needs micromamba on PATH"; exit 1; }
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels \
+		--channel conda-forge $(CONDA_$*) pip uv
+	$(@D)/bin/uv pip install --quiet --python $(@D)/bin/python --compile-bytecode \
+		--resolution $(RESOLUTION_$*) --editable '.[dev]'
 	touch $@
