@@ -20,14 +20,21 @@ from tensortypes.runtime.sizes import (
     sizes_of,
 )
 from tensortypes.spec.devices import Device, move_to, parse_device
-from tensortypes.spec.dtypes import ANY_DTYPE, NAMED, DType, cast_to, dtype_named
+from tensortypes.spec.dtypes import ANY_DTYPE, COMPLEX, FLOAT, NAMED, DType, cast_to, dtype_named
 from tensortypes.spec.grammar import Argument, Axes, Axis, Expression, Name, Pattern, leaves
 
+
+def _dtype_of(dtype: torch.dtype) -> DType:
+    name = str(dtype).removeprefix("torch.")
+    if name in ANY_DTYPE.options:
+        return dtype_named(name)
+    # A dtype that a later torch brings, such as bcomplex32, still belongs to its family.
+    return COMPLEX if dtype.is_complex else FLOAT if dtype.is_floating_point else _OTHER
+
+
+_OTHER = dtype_named("other")
 DTYPES: dict[torch.dtype, DType] = {
-    dtype: dtype_named(name if name in ANY_DTYPE.options else "other")
-    for dtype in vars(torch).values()
-    if isinstance(dtype, torch.dtype)
-    for name in [str(dtype).removeprefix("torch.")]
+    dtype: _dtype_of(dtype) for dtype in vars(torch).values() if isinstance(dtype, torch.dtype)
 }
 
 
@@ -74,7 +81,7 @@ def spell_device(device: torch.device) -> str:
     return str(device) if known.exact == "other" else known.described()
 
 
-_EXACT = {str(known) for known in DTYPES.values()} - {"Shaped", "Int", "UInt", "Float"}
+_EXACT = {str(known) for known in DTYPES.values()} - {"Shaped", "Int", "UInt", "Float", "Complex"}
 
 
 class Bindings:
@@ -140,7 +147,7 @@ class Bindings:
             reason += f", but {wanted.variable} = {spell_dtype(bound)} from {self._source(key)}"
             cast = cast_to(dtype_named(str(bound).removeprefix("torch.")))
             raise Misfit(site, reason, f"call {cast} on it")
-        if not DTYPES.get(dtype, dtype_named("other")).overlaps(wanted):
+        if not DTYPES.get(dtype, _OTHER).within(wanted):
             cast = cast_to(wanted) or ".to(torch.complex64)"
             # A long union prints as the family around it, which may hold this very dtype.
             name = str(DType(wanted.options))

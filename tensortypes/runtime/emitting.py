@@ -49,7 +49,9 @@ class Emitter:
 
     def attribute(self, name: str) -> str:
         """A placeholder for a user's attribute, which `with_attributes` replaces."""
-        placeholder = f"n{next(self._serial)}"
+        # One for each name: torch.compile needs the names of a code object to be distinct.
+        placeholders = {known: placeholder for placeholder, known in self._attributes.items()}
+        placeholder = placeholders.get(name) or f"n{next(self._serial)}"
         self._attributes[placeholder] = intern(name)
         return placeholder
 

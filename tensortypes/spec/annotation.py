@@ -10,7 +10,8 @@ from tensortypes.spec.grammar import AnnotationError, Pattern, parse_shape
 _FORM = 'Tensor[dtype, "shape", device]'
 
 
-@dataclass(frozen=True, slots=True)
+# At a graph break, the compiler of old torch takes a weak reference to it.
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class TensorSpec:
     """A `variable` on the dtype or the device is a type variable of the signature."""
 
