@@ -44,8 +44,8 @@ _CPU = _EVERYWHERE | _table(
         fractional_max_pool3d_with_indices geqrf grid_sample grid_sampler grid_sampler_2d
         grid_sampler_3d hfft householder_product ifft ifft2 ifftn ihfft inv inv_ex inverse irfft
         irfft2 irfftn lp_pool3d lstsq lu matrix_rank max_unpool1d max_unpool2d max_unpool3d
-        nanquantile orgqr ormqr pinverse polar qr quantile rfft rfft2 rfftn solve stft svd svdvals
-        tensorinv tensorsolve trace triangular_solve view_as_complex
+        matrix_sqrth nanquantile orgqr ormqr pinverse polar qr quantile rfft rfft2 rfftn solve stft
+        svd svdvals tensorinv tensorsolve trace triangular_solve view_as_complex
     """,
     widest="cat concat concatenate index_copy stack",
     maybe_lower="inner tensordot",
@@ -60,8 +60,9 @@ _CUDA = _EVERYWHERE | _table(
     float32="""
         __pow__ __rpow__ __rtruediv__ __rdiv__ acos arccos arcsin asin cosh cosine_similarity
         cumprod cumsum dist erfinv exp expm1 frobenius_norm group_norm layer_norm log log10 log1p
-        log2 log_softmax logsumexp matrix_norm native_layer_norm norm nuclear_norm pdist pow
-        reciprocal renorm rms_norm rsqrt sinh softmax softmin softplus square sum tan vector_norm
+        log2 log_softmax logsumexp matrix_norm matrix_sqrth native_layer_norm norm nuclear_norm
+        pdist pow reciprocal renorm rms_norm rsqrt sinh softmax softmin softplus square sum tan
+        vector_norm
     """,
     widest="""
         addcdiv addcmul arctan2 atan2 bilinear cross dot grid_sample grid_sampler index_put
@@ -74,8 +75,8 @@ _CUDA = _EVERYWHERE | _table(
 )
 
 _NOT_ON_MPS = """
-    gru_cell interpolate rms_norm rnn_relu_cell rnn_tanh_cell upsample upsample_bilinear
-    upsample_nearest vdot vecdot
+    gru_cell interpolate matrix_sqrth rms_norm rnn_relu_cell rnn_tanh_cell upsample
+    upsample_bilinear upsample_nearest vdot vecdot
 """
 _MPS = {name: policy for name, policy in _CUDA.items() if name not in _NOT_ON_MPS.split()}
 _MPS |= _table(float32="batch_norm", maybe_float32="instance_norm")

@@ -29,6 +29,7 @@ def decode_source(data: bytes) -> str:
     """The text, by its BOM or coding line, with "\\n" line ends. Raises `SyntaxError`."""
     # Python reads the coding line whatever other bytes stand on the first two lines.
     head = b"\n".join(data.split(b"\n", 2)[:2]).decode("utf-8", "replace").encode()
+    head = head.replace(b"\0", b" ")
     encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
     try:
         text = data.decode(encoding)

@@ -24,7 +24,7 @@ from tensortypes.ops.arrays.operands import (
 from tensortypes.ops.arrays.promotion import result_type
 from tensortypes.ops.context import Context
 from tensortypes.ops.values import UNKNOWN, ArrayValue, Many, Number, Value
-from tensortypes.spec.dtypes import ANY_DTYPE, BOOL, FLOAT64, INEXACT, INT8, INT64, DType
+from tensortypes.spec.dtypes import ANY_DTYPE, BOOL, FLOAT32, FLOAT64, INEXACT, INT8, INT64, DType
 from tensortypes.spec.sizes import unknown_size
 from tensortypes.spec.tensors import Variadic, numel
 
@@ -69,6 +69,9 @@ def _apply(cx: Context, outcome: Outcome, *operands: Value, dtype: Value = None)
     if outcome is floating and len(operands) > 1 and not array.dtype.within(INEXACT):
         # Each operand finds its own floating type, which may be narrower than their common one's.
         result = INEXACT | result
+    elif outcome is floating and len(operands) > 1 and is_before("numpy", 2):
+        # For mixed operands, some of these find their float32 loop before their float16 one.
+        result |= promote(result, FLOAT32)
     if outcome is _power:
         result = _with_short_cuts(result, [o for o in operands if isinstance(o, ArrayValue)])
     if dtype is not None:

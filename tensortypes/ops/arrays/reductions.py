@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tensortypes.ops.arrays.dtypes import averaged, read_dtype, real, summed
+from tensortypes.ops.arrays.dtypes import averaged, promote, read_dtype, real, summed
 from tensortypes.ops.arrays.operands import (
     array_like,
     array_rule,
@@ -90,7 +90,7 @@ def quantile(
     if (array := array_like(a)) is None:
         return UNKNOWN
     # Narrow floats widen or not, by the release and by the kind of `q`.
-    dtype = averaged(array.dtype) | FLOAT64 | array.dtype
+    dtype = promote(array.dtype, FLOAT64) | averaged(array.dtype) | array.dtype
     shape = make_shape((*as_array(q).shape, *_reduced(cx, array, axis, keepdims)))
     return ArrayValue(dtype, shape)
 

@@ -1,5 +1,6 @@
 """Padding."""
 
+from tensortypes.contracts.versions import is_before
 from tensortypes.ops.coercion import as_size
 from tensortypes.ops.context import Context
 from tensortypes.ops.registry import rule
@@ -8,6 +9,9 @@ from tensortypes.spec.dtypes import BOOL, NUM
 from tensortypes.spec.mismatch import Mismatch, wrong_dtype
 from tensortypes.spec.sizes import Size
 from tensortypes.spec.tensors import TensorValue, spell_shape, unknown_shape
+
+# Earlier releases of torch 2.x refuse only a call that empties every padded axis.
+_NO_EMPTY_AXIS_SINCE = {"replicate": 14, "reflect": 15}
 
 
 @rule("F.pad")
@@ -28,6 +32,7 @@ def padded(
     amounts = [as_size(item) for item in items]
     pairs = zip(sizes, amounts[-2::-2], amounts[::-2], strict=True)
     grown = [_grown(input, size, before, after, mode) for size, before, after in pairs]
+    _need_something_left(input, grown, mode)
     return TensorValue(input.dtype, (*leading, *grown), input.device)
 
 
@@ -48,6 +53,13 @@ def _need_spatial_axes(input: TensorValue, count: int, mode: str) -> None:
         fix = f"extend pad with zeros to {2 * (rank - 2)} amounts"
     message = f'cannot apply {2 * count} amounts to {spell_shape(input.shape)} in mode "{mode}"'
     raise Mismatch("shape", f"{message}, which pads all axes after the channels", input, fix=fix)
+
+
+def _need_something_left(input: TensorValue, grown: list[Size], mode: Value) -> None:
+    since = _NO_EMPTY_AXIS_SINCE.get(mode) if isinstance(mode, str) else None
+    if since and 0 in grown and (set(grown) == {0} or not is_before("torch", 2, since)):
+        message = f'cannot crop an axis of {spell_shape(input.shape)} to nothing in mode "{mode}"'
+        raise Mismatch("shape", message, input)
 
 
 def _grown(input: TensorValue, size: Size, before: Size, after: Size, mode: Value) -> Size:

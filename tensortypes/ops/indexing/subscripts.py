@@ -1,9 +1,11 @@
 """The shape that a subscript selects, in torch's dialect or NumPy's."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 from types import EllipsisType
 from typing import TypeAlias
 
+from tensortypes.contracts.versions import is_before
 from tensortypes.ops.context import Context
 from tensortypes.ops.indexing.slicing import WHOLE, check_position, slice_length
 from tensortypes.ops.shapes.axis_lookup import expose
@@ -115,6 +117,9 @@ def selected_shape(
     cx: Context, input: TensorValue, items: list[Item], numpy: bool = False
 ) -> Shape:
     """The shape of `input[items]`."""
+    if not numpy and _follows_wide_mask(items) and is_before("torch", 2, 9):
+        # Those releases count the mask as one axis, and apply what follows to the wrong one.
+        return (Variadic(),)
     shape = input.shape
     widths = [_width(item) for item in items]
     if None in widths or items.count(...) > 1:
@@ -151,6 +156,12 @@ def selected_shape(
             axis += 1
     result += shape[axis:]
     return _with_picks(cx, result, picked, numpy) if picked else tuple(result)
+
+
+def _follows_wide_mask(items: list[Item]) -> bool:
+    """Whether an int, a slice or None stands after a mask that may have several axes."""
+    rest = dropwhile(lambda item: not isinstance(item, Picks) or _width(item) in (0, 1), items)
+    return any(not (isinstance(item, Picks) or item is ... or item == WHOLE) for item in rest)
 
 
 def _width(item: Item) -> int | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Final, TypeGuard
 
+from tensortypes.contracts.versions import is_before
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.axes import need_rank
 from tensortypes.ops.layers.arguments import flag, size_of
@@ -181,7 +182,10 @@ def unpad_sequence(
 ) -> ListValue:
     (first, second), features = _first_sizes("padded_sequences", padded_sequences, 2)
     time, batch = time_and_batch(first, second, batch_first)
-    if (count := size_at(lengths, 0)) is not None:
+    count = size_at(lengths, 0)
+    # Before torch 2.10, the shorter of the two decides how many sequences there are.
+    is_checked = not is_before("torch", 2, 10)
+    if count is not None and is_checked:
         cx.same_size(count, batch, "the number of lengths", lengths)
     if not flag(batch_first):
         # torch transposes the argument in place.
@@ -191,6 +195,8 @@ def unpad_sequence(
         shape = (unknown_size(), *features)
         return TensorValue(padded_sequences.dtype, shape, padded_sequences.device)
 
+    if count is not None and not is_checked:
+        batch = cx.facts.minimum(count, batch)
     if isinstance(batch, int) and batch <= _MOST_LISTED:
         return ListValue(tuple(sequence() for _ in range(batch)))
     return ListValue(Many(sequence(), batch))
