@@ -16,6 +16,8 @@ WITH_CALLERS = [path for path in CASES if "\ndef run_fixed(" in path.read_text()
 SILENT_IN_TORCH = {"shape_advantage_outer", "shape_encoder_mixes_batch"}
 # The third one turns on which entries a state_dict holds.
 MISSED = SILENT_IN_TORCH | {"dtype_state_dict_inplace_add"}
+# Earlier releases of torch 2.x fail on these, in the call or in backward().
+RUN_SINCE = {"int32_gather_index": 8, "long_regression_target": 12, "old_mse_double_target": 12}
 
 
 def case_id(path):

@@ -5,8 +5,9 @@ import ast
 import pytest
 
 from tensortypes.checker.project import Project
+from tensortypes.contracts.versions import is_before
 from tensortypes.settings import Settings
-from tests.cases.marks import CASES, MISSED, WITH_CALLERS, case_id, marks
+from tests.cases.marks import CASES, MISSED, RUN_SINCE, WITH_CALLERS, case_id, marks
 from tests.checking import assert_marks
 
 # These run for some sizes that their annotations allow, so only the caller's sizes prove them wrong.
@@ -19,6 +20,8 @@ NEED_CALLERS = {
 
 
 def diagnostics(path, text):
+    if not marks(path.read_text(), "E") and is_before("torch", 2, RUN_SINCE.get(path.stem, 0)):
+        pytest.skip(f"this is correct only from torch 2.{RUN_SINCE[path.stem]}")
     project = Project(Settings(), raise_faults=True)
     project.update(path, text)
     return project.check(path).diagnostics

@@ -13,7 +13,8 @@ import warnings
 import pytest
 import torch
 
-from tests.cases.marks import CASES, SILENT_IN_TORCH, WITH_CALLERS, case_id, marks
+from tensortypes.contracts.versions import is_before
+from tests.cases.marks import CASES, RUN_SINCE, SILENT_IN_TORCH, WITH_CALLERS, case_id, marks
 
 # The meta kernels of these operations do not compare devices, as an accelerator's kernels do.
 META_ACCEPTS = {"device_cpu_table_cuda_index", "device_mps_prompt_on_cpu", "device_ssim_window"}
@@ -57,6 +58,8 @@ def load(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
 
     def load(path):
+        if is_before("torch", 2, RUN_SINCE.get(path.stem, 0)):
+            pytest.skip(f"torch before 2.{RUN_SINCE[path.stem]} cannot run this case")
         text = re.sub(r'"(cuda|mps)"', '"meta"', path.read_text()).replace(".cuda()", '.to("meta")')
         module = types.ModuleType(path.stem)
         module.revealed = set()

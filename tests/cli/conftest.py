@@ -57,7 +57,8 @@ def on_terminal(write):
 
     def run_command(*arguments):
         ours, theirs = pty.openpty()
-        environment = {**os.environ, "TERM": "xterm-256color", "NO_COLOR": "", "COLUMNS": "120"}
+        environment = {**os.environ, "TERM": "xterm-256color", "COLUMNS": "120"}
+        environment.pop("NO_COLOR", None)
         command = [sys.executable, "-m", "tensortypes", *arguments]
         with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment):
             os.close(theirs)

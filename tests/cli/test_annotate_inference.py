@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tensortypes.cli import main
+from tensortypes.contracts.versions import is_before
 
 pytest.importorskip("libcst")
 
@@ -87,7 +88,8 @@ for b, t in [(2, 4), (3, 10), (7, 6)]:
     configured(x, {})
     Layer.static(x, x.mean())
 torch.fx.symbolic_trace(Layer())
-torch.jit.script(scripted)
+if hasattr(torch.jit, "script"):
+    torch.jit.script(scripted)
 """
 X = "Float32[batch time 8]"
 EXPECTED = {
@@ -145,6 +147,8 @@ def signatures(text):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_proposal(folder, name):
+    if name == "scripted" and not is_before("torch", 2, 16):
+        pytest.skip("torch 2.16 has removed torch.jit.script")
     assert signatures((folder / "model.py").read_text())[name] == EXPECTED[name]
 
 

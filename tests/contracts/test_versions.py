@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from tensortypes.contracts.autocast_lists import policy_for
 from tensortypes.contracts.versions import installed, is_before
 from tests.checking import assert_checks, check
+from tests.ops.half_known import assert_sound
 from tests.ops.like_torch import assert_like_torch
 
 INT32_INDEX = "x.gather(0, torch.zeros(2).int())"
@@ -127,3 +128,17 @@ def test_autocast_lists_what_the_installed_torch_lists(device, operator):
     key = f"Autocast{device.upper()}"
     listed = torch._C._dispatch_has_kernel_for_dispatch_key(f"aten::{operator}", key)
     assert bool(policy_for(device, f"torch.{operator.partition('.')[0]}")) == listed
+
+
+def test_an_index_after_a_wide_mask_is_known_from_torch_2_9(pretend):
+    source = 'reveal_type(torch.ones(2, 3, 4, 5)[torch.ones(2, 3).bool(), 0])  # R: "{}"'
+    for release, shape in ("2.8.0", "..."), ("2.9.0", "_ 5"):
+        pretend("torch", release)
+        assert_checks(source.format(shape))
+
+
+@pytest.mark.parametrize("mode", ["replicate", "reflect", "constant"])
+def test_cropping_to_nothing_is_refused_as_by_the_installed_torch(mode):
+    calls = [f"torch.nn.functional.pad(x, (-1,) * {n}, '{mode}')" for n in (4, 6)]
+    assert_sound(calls[:1], [(2, 4, 2), (2, 2, 2)])
+    assert_sound(calls[1:], [(2, 4, 4, 2)])

@@ -6,6 +6,7 @@ import pytest
 
 from tests.plugin.projects import CHAIN_ERROR, CONFIG, write_chain
 from tests.plugin.workspace import errors
+from tests.releases import needs
 
 
 def follow_a_distant_body(workspace, *options):
@@ -23,6 +24,7 @@ def test_a_body_two_imports_away_changes_the_verdict(workspace):
     follow_a_distant_body(workspace)
 
 
+@needs("mypy", "2.0", "parallel workers")
 def test_parallel_workers_say_the_same(newest):
     follow_a_distant_body(newest, "-n", "2")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tests.plugin.projects import CHAIN_ERROR, CONFIG, write_chain
 from tests.plugin.workspace import errors
+from tests.releases import needs
 
 
 def test_it_needs_no_config_file(workspace):
@@ -13,6 +14,7 @@ def test_it_needs_no_config_file(workspace):
     assert errors(workspace.mypy("--plugin=tensortypes", "--config-file=", ".")) == CHAIN_ERROR
 
 
+@needs("mypy", "2.0", "parallel workers")
 def test_it_works_from_the_script_and_with_workers(newest):
     write_chain(newest, config=None)
     script = Path(sys.executable).with_name("mypy")

@@ -9,6 +9,7 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from tests.proof.blurring import write_function
 from tests.proof.judging import judge
 from tests.proof.running import run
+from tests.releases import needs
 
 # x, v, s, i and m are on the device under test, and their capitals are on the CPU.
 _TENSORS = {
@@ -69,6 +70,7 @@ def test_the_meta_device_agrees():
     assert _disagreements("meta", _expressions(_ANYWHERE)) == []
 
 
+@needs("torch", "2.7", "a fake CUDA FFT on a build without CUDA")
 def test_fake_cuda_tensors_agree():
     assert _disagreements("fake", _expressions(_ANYWHERE, _ON_CUDA)) == []
 

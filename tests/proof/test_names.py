@@ -7,6 +7,7 @@ import torch
 
 from tensortypes.contracts.autocast_lists import policy_for
 from tensortypes.ops.registry import CLASSES, CONSTANTS, IN_PLACE, PROPERTIES, RULES, load_rules
+from tests.releases import needs
 
 # Where the dispatcher's name is not the one that users call.
 _PUBLIC_NAMES = {
@@ -31,6 +32,8 @@ def _exists(name):
     return False
 
 
+@needs("torch", "2.13", "some of the operations")
+@needs("numpy", "2.1", "some of the functions")
 def test_every_registered_name_exists():
     load_rules()
     names = {*RULES, *PROPERTIES, *CONSTANTS, *CLASSES}
@@ -46,6 +49,7 @@ def test_every_in_place_method_exists():
     assert [name for name in methods if not _exists(name)] == []
 
 
+@needs("torch", "2.5", "autocast on MPS")
 def test_every_op_that_torch_autocasts_has_a_policy():
     missing = []
     for op in torch._C._dispatch_get_all_op_names():

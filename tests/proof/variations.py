@@ -97,12 +97,13 @@ class _Kernels(TorchDispatchMode):
 
 
 def _run_on_fakes(origin, lines, tensors, opaque, on_cpu=None):
-    with FakeTensorMode(), mock.patch("torch.cuda.is_available", return_value=True):
+    with FakeTensorMode():
         fakes = {
             name: torch.empty(t.shape, dtype=t.dtype, device="cpu" if name == on_cpu else "cuda")
             for name, t in tensors.items()
         }
-        with _Kernels() as kernels:
+        # Only now: told that there is a GPU, old torch starts CUDA for its first fake tensor.
+        with mock.patch("torch.cuda.is_available", return_value=True), _Kernels() as kernels:
             return run(origin, lines, fakes, opaque), kernels.reached
 
 

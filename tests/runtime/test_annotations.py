@@ -127,7 +127,7 @@ def test_dtype_names_mean_what_torch_and_jaxtyping_mean():
             if isinstance(x, Tensor[getattr(tensortypes, name), "1"]) != theirs:
                 assert not theirs
                 beyond_jaxtyping.add(str(dtype).removeprefix("torch."))
-    assert beyond_jaxtyping <= {"complex32", "float8_e8m0fnu", "float4_e2m1fn_x2"}
+    assert beyond_jaxtyping <= {"complex32", "bcomplex32", "float8_e8m0fnu", "float4_e2m1fn_x2"}
 
 
 def declarations():

@@ -20,6 +20,7 @@ from tensortypes import (
     checked_ops,
     tensorchecked,
 )
+from tests.releases import needs
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +103,11 @@ def test_the_checks_add_nothing_to_the_graph():
     assert counts[0].op_count == counts[1].op_count
 
 
-@pytest.mark.parametrize("dynamic", [False, True])
+QUOTES_OUR_ERROR = needs("torch", "2.7", "a message for a graph break")
+DYNAMIC = pytest.param(True, marks=needs("torch", "2.8", "a safe test of a symbolic size"))
+
+
+@pytest.mark.parametrize("dynamic", [False, DYNAMIC])
 def test_a_wrong_call_is_explained_after_right_ones(dynamic):
     compiled = torch.compile(tensorchecked(plain), backend="eager", dynamic=dynamic)
     compiled(*inputs(3))
@@ -113,6 +118,7 @@ def test_a_wrong_call_is_explained_after_right_ones(dynamic):
     assert compiled(*inputs(3)).shape == (3,)
 
 
+@QUOTES_OUR_ERROR
 def test_a_wrong_result_is_explained():
     @tensorchecked
     def wrong(x: Tensor[Float, "B D"]) -> Tensor[Float, "B"]:
@@ -125,7 +131,8 @@ def test_a_wrong_result_is_explained():
         torch.compile(wrong, backend="eager", fullgraph=True)(inputs(3)[0])
 
 
-@pytest.mark.parametrize("dynamic", [False, True])
+@QUOTES_OUR_ERROR
+@pytest.mark.parametrize("dynamic", [False, DYNAMIC])
 def test_fullgraph_names_the_argument_that_is_wrong(dynamic):
     compiled = torch.compile(tensorchecked(plain), backend="eager", fullgraph=True, dynamic=dynamic)
     with pytest.raises(torch._dynamo.exc.Unsupported) as caught:
@@ -252,7 +259,16 @@ BODIES = {
 }
 
 
-@pytest.mark.parametrize("name", BODIES)
+TRACED_SINCE = {"checked_ops": "2.5", "generator": "2.7", "inner function": "2.10"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=needs("torch", TRACED_SINCE.get(name, "2.4"), "tracing of this"))
+        for name in BODIES
+    ],
+)
 def test_no_graph_break_in(name):
     compiled = torch.compile(BODIES[name], backend="eager", fullgraph=True)
     torch.testing.assert_close(compiled(*inputs(3)), BODIES[name](*inputs(3)))

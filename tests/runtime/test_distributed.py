@@ -6,9 +6,12 @@ from pathlib import Path
 import pytest
 import torch.distributed as dist
 
+from tests.releases import needs
+
 WORKER = Path(__file__).with_name("distributed_worker.py")
 
 
+@needs("torch", "2.5", "a public DTensor")
 @pytest.mark.skipif(not (dist.is_available() and dist.is_gloo_available()), reason="needs gloo")
 def test_ddp_and_dtensor_in_two_processes(tmp_path):
     loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}

@@ -22,6 +22,7 @@ from tensortypes import (
     TensorTypeError,
     tensorchecked,
 )
+from tests.releases import needs_torchscript
 
 
 @tensorchecked
@@ -67,6 +68,7 @@ def test_make_fx_with_symbolic_sizes():
     assert graph(torch.ones(5, 4)).shape == (5, 2)
 
 
+@needs_torchscript
 def test_jit_trace_runs_with_no_warning_of_ours():
     layer = Layer()
     with warnings.catch_warnings():
@@ -77,6 +79,7 @@ def test_jit_trace_runs_with_no_warning_of_ours():
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+@needs_torchscript
 def test_jit_script_cannot_read_the_annotations():
     def undecorated(x: Tensor[Float, "D"]):
         return x

@@ -1,5 +1,6 @@
 from tests.checking import assert_checks
 from tests.ops.like_torch import assert_like_torch
+from tests.releases import needs
 
 
 def test_sizes_and_defaults():
@@ -121,12 +122,16 @@ def test_a_size_from_true_division_is_refused():
     """)
 
 
-def test_a_fill_value_must_fit_unless_there_is_one_element():
+def test_a_fill_value_must_fit():
     assert_like_torch("""
         torch.full((2,), -1e9, dtype=torch.half)  # E: dtype torch.finfo
         torch.full((2,), float("-inf"), dtype=torch.half)
-        torch.full((1,), -1e9, dtype=torch.half)
         torch.full_like(n, float("inf"))  # E: dtype torch.iinfo
         h.new_full((2,), 1e5)  # E: dtype torch.finfo
         h.clone().fill_(1e5)  # E: dtype torch.finfo
     """)
+
+
+@needs("torch", "2.8", "this exception")
+def test_a_fill_value_need_not_fit_a_single_element():
+    assert_like_torch("torch.full((1,), -1e9, dtype=torch.half)")

@@ -1,5 +1,6 @@
 """Recurrent layers, their cells, and packed sequences."""
 
+from tensortypes.contracts.versions import is_before
 from tests.checking import assert_checks
 from tests.ops.layers.comparing import assert_like_torch
 
@@ -78,9 +79,15 @@ def test_packing_and_padding():
         pad_sequence(ones(2, 3, 4))
         pad_sequence([ones(2, 3), ones(4, 5)])  # E: shape sequences[1]
         pad_sequence([])  # E: shape at least one
-        unpad_sequence(ones(5, 2), ones(3))  # E: shape lengths
         invert_permutation(torch.arange(4))
     """)
+
+
+def test_unpadding_needs_a_length_for_each_sequence_from_torch_2_10():
+    if is_before("torch", 2, 10):
+        assert_like_torch("torch.ones(len(unpad_sequence(ones(5, 3), ones(2))))")
+    else:
+        assert_like_torch("unpad_sequence(ones(5, 3), ones(2))  # E: shape lengths")
 
 
 def test_a_packed_batch_keeps_its_size():

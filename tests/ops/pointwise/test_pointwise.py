@@ -1,5 +1,6 @@
 from tests.checking import assert_checks
 from tests.ops.like_torch import assert_like_torch
+from tests.releases import needs
 
 
 def test_functions_promote_as_torch_does():
@@ -39,11 +40,15 @@ def test_selection_promotes_the_values_but_not_the_condition():
         n.clamp(0, 0.5)
         h.clamp(min=d0)
         n.clamp_(max=0.5)  # E: dtype cannot store
-        torch.lerp(f, f, d0)
         torch.lerp(f, d, 0.5)  # E: dtype
         torch.addcdiv(f, n, n)  # E: dtype
         torch.isin(f, n)
     """)
+
+
+@needs("torch", "2.7", "promotion of a 0-D weight")
+def test_a_weight_with_no_axes_may_have_another_dtype():
+    assert_like_torch("torch.lerp(f, f, d0)")
 
 
 def test_masked_fill_checks_the_mask_and_the_value():
