@@ -13,6 +13,7 @@ from tensortypes.checker.project import Project
 from tensortypes.settings import Settings
 from tests.checking import assert_marks
 from tests.plugin.workspace import ROOT, Workspace, errors
+from tests.releases import needs
 
 EXAMPLES = ROOT / "examples"
 MODELS = ["classifier", "gpt", "vit", "unet", "lstm_tagger"]
@@ -99,6 +100,7 @@ def test_mypy_without_the_plugin_accepts_them(copy):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="pyright needs Node.js")
+@needs("torch", "2.5", "exports for its optimizers")
 def test_pyright_accepts_them(copy):
     copy.env["PYRIGHT_PYTHON_IGNORE_WARNINGS"] = "1"  # Or it asks the internet for a newer release.
     done = copy.run(sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", sys.executable)

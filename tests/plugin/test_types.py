@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tensortypes.contracts.versions import is_before
 from tests.plugin.workspace import RELEASES, ROOT, Workspace, errors
 
 HEADER = """
@@ -197,6 +198,8 @@ def marked(workspace, name, prefix=""):
 
 @pytest.mark.parametrize("name", FILES)
 def test_mypy_reports_exactly_the_marked_lines(project, name):
+    if name in ("buffers", "calling_modules") and is_before("torch", 2, 6):
+        pytest.skip("torch before 2.6 lacks the annotations that this file asserts")
     workspace, found = project
     here = {error for error in found if error.startswith(f"{name}.py:")}
     assert here == set(marked(workspace, f"{name}.py"))

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from tensortypes.contracts.versions import is_before
 from tests.proof.cases import Case, ensure_recorded, families
 from tests.proof.judging import counts_as_error, judge_entry
 from tests.proof.revealed import Grade, grade
@@ -13,11 +14,18 @@ _SLICE = 70
 _MATRIX = {"dtype": "float32", "shape": [2, 6], "device": "cpu"}
 
 
+def _is_unchecked_in_old_torch(case):
+    """With a 0-D input, old kernels return before they look at their other arguments."""
+    return case.origin == "mutant" and any(t["shape"] == [] for t in case.tensors.values())
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the recording forks for each entry")
 def test_nothing_is_wrong_and_most_is_exact():
     names = random.Random(0).sample(sorted(families()), _SLICE)
     ensure_recorded(names)
     outcomes = [outcome for name in names for outcome in judge_entry(name, blurs=1)]
+    if is_before("torch", 2, 13):
+        outcomes = [outcome for outcome in outcomes if not _is_unchecked_in_old_torch(outcome.case)]
     wrong = [str(outcome) for outcome in outcomes if outcome.tally == "wrong"]
     assert not wrong, "\n".join(wrong[:20])
     tallies = [outcome.tally for outcome in outcomes]

@@ -119,7 +119,8 @@ def torch_group_norm(
         got = f"{head[1]} in {spell_shape(input.shape)}"
         message = f"needs the channels of input to be a multiple of num_groups, {num_groups}"
         raise Mismatch("shape", f"{message}, got {got}", input)
-    return result
+    # Recent torch hands an empty input back, whatever its dtype.
+    return result.but(input.dtype) if 0 in input.shape else result
 
 
 @rule("F.group_norm", explains=True)
