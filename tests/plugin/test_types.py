@@ -198,8 +198,9 @@ def marked(workspace, name, prefix=""):
 
 @pytest.mark.parametrize("name", FILES)
 def test_mypy_reports_exactly_the_marked_lines(project, name):
-    if name in ("buffers", "calling_modules") and is_before("torch", 2, 6):
-        pytest.skip("torch before 2.6 lacks the annotations that this file asserts")
+    since = {"buffers": 6, "calling_modules": 13}.get(name, 0)
+    if is_before("torch", 2, since):
+        pytest.skip(f"torch before 2.{since} lacks the annotations that this file asserts")
     workspace, found = project
     here = {error for error in found if error.startswith(f"{name}.py:")}
     assert here == set(marked(workspace, f"{name}.py"))

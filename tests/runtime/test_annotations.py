@@ -127,7 +127,8 @@ def test_dtype_names_mean_what_torch_and_jaxtyping_mean():
             if isinstance(x, Tensor[getattr(tensortypes, name), "1"]) != theirs:
                 assert not theirs
                 beyond_jaxtyping.add(str(dtype).removeprefix("torch."))
-    assert beyond_jaxtyping <= {"complex32", "bcomplex32", "float8_e8m0fnu", "float4_e2m1fn_x2"}
+    later = {"bcomplex32", "float8_e5m3fnu"}  # from releases after torch 2.13
+    assert beyond_jaxtyping - later <= {"complex32", "float8_e8m0fnu", "float4_e2m1fn_x2"}
 
 
 def declarations():

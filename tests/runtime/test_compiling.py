@@ -104,7 +104,8 @@ def test_the_checks_add_nothing_to_the_graph():
 
 
 QUOTES_OUR_ERROR = needs("torch", "2.7", "a message for a graph break")
-DYNAMIC = pytest.param(True, marks=needs("torch", "2.8", "a safe test of a symbolic size"))
+SYMBOLIC_SIZES = needs("torch", "2.8", "a safe test of a symbolic size")
+DYNAMIC = pytest.param(True, marks=SYMBOLIC_SIZES)
 
 
 @pytest.mark.parametrize("dynamic", [False, DYNAMIC])
@@ -142,6 +143,7 @@ def test_fullgraph_names_the_argument_that_is_wrong(dynamic):
     )
 
 
+@SYMBOLIC_SIZES
 def test_a_graph_break_in_the_function_keeps_both_graphs_and_the_result_check():
     def broken(x: Tensor[Float, "B D"], axis: int) -> Tensor[Float, "B"]:
         x = x + 1
