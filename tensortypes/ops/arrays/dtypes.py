@@ -31,10 +31,8 @@ SCALAR_TYPES: Final = {name: name for name in _TYPES} | {
     "half": "float16",
     "single": "float32",
     "double": "float64",
-    "float_": "float64",
     "csingle": "complex64",
     "cdouble": "complex128",
-    "complex_": "complex128",
 }
 """The dtype of each class such as `numpy.float32`."""
 
