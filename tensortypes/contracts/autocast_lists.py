@@ -6,6 +6,8 @@ operation of torch's own list. A composite that gets there only for some argumen
 
 from typing import Literal, TypeAlias, get_args
 
+from tensortypes.contracts.versions import is_before
+
 Policy: TypeAlias = Literal[
     "lower", "float32", "widest", "maybe lower", "maybe float32", "maybe either"
 ]
@@ -42,8 +44,8 @@ _CPU = _EVERYWHERE | _table(
         fractional_max_pool3d_with_indices geqrf grid_sample grid_sampler grid_sampler_2d
         grid_sampler_3d hfft householder_product ifft ifft2 ifftn ihfft inv inv_ex inverse irfft
         irfft2 irfftn lp_pool3d lstsq lu matrix_rank max_unpool1d max_unpool2d max_unpool3d
-        nanquantile orgqr ormqr pinverse polar qr quantile rfft rfft2 rfftn solve stft svd svdvals
-        tensorinv tensorsolve trace triangular_solve view_as_complex
+        matrix_sqrth nanquantile orgqr ormqr pinverse polar qr quantile rfft rfft2 rfftn solve stft
+        svd svdvals tensorinv tensorsolve trace triangular_solve view_as_complex
     """,
     widest="cat concat concatenate index_copy stack",
     maybe_lower="inner tensordot",
@@ -58,8 +60,9 @@ _CUDA = _EVERYWHERE | _table(
     float32="""
         __pow__ __rpow__ __rtruediv__ __rdiv__ acos arccos arcsin asin cosh cosine_similarity
         cumprod cumsum dist erfinv exp expm1 frobenius_norm group_norm layer_norm log log10 log1p
-        log2 log_softmax logsumexp matrix_norm native_layer_norm norm nuclear_norm pdist pow
-        reciprocal renorm rms_norm rsqrt sinh softmax softmin softplus square sum tan vector_norm
+        log2 log_softmax logsumexp matrix_norm matrix_sqrth native_layer_norm norm nuclear_norm
+        pdist pow reciprocal renorm rms_norm rsqrt sinh softmax softmin softplus square sum tan
+        vector_norm
     """,
     widest="""
         addcdiv addcmul arctan2 atan2 bilinear cross dot grid_sample grid_sampler index_put
@@ -72,17 +75,26 @@ _CUDA = _EVERYWHERE | _table(
 )
 
 _NOT_ON_MPS = """
-    gru_cell interpolate rms_norm rnn_relu_cell rnn_tanh_cell upsample upsample_bilinear
-    upsample_nearest vdot vecdot
+    gru_cell interpolate matrix_sqrth rms_norm rnn_relu_cell rnn_tanh_cell upsample
+    upsample_bilinear upsample_nearest vdot vecdot
 """
 _MPS = {name: policy for name, policy in _CUDA.items() if name not in _NOT_ON_MPS.split()}
 _MPS |= _table(float32="batch_norm", maybe_float32="instance_norm")
 
 _BY_DEVICE = {"cpu": _CPU, "mps": _MPS}
+# The torch 2.x that put an operation on a list, for those that came after 2.4.
+_LISTED_SINCE = {
+    "cpu": {},
+    "cuda": {"rms_norm": 12},
+    "mps": {"scaled_dot_product_attention": 6, "conv3d": 9, "conv_transpose3d": 9},
+}
 
 
 def policy_for(device_type: str, name: str) -> Policy | None:
     """XPU and the backends outside torch share CUDA's list."""
+    since = _LISTED_SINCE.get(device_type, _LISTED_SINCE["cuda"]).get(name.rpartition(".")[2])
+    if since and is_before("torch", 2, since):
+        return None
     # Most of `torch.masked` passes a dtype to what it calls, which autocast respects.
     if name.startswith(("torch.masked.", "numpy.")) and name != "torch.masked.prod":
         return None

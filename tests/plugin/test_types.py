@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tensortypes.contracts.versions import is_before
 from tests.plugin.workspace import RELEASES, ROOT, Workspace, errors
 
 HEADER = """
@@ -197,6 +198,9 @@ def marked(workspace, name, prefix=""):
 
 @pytest.mark.parametrize("name", FILES)
 def test_mypy_reports_exactly_the_marked_lines(project, name):
+    since = {"buffers": 6, "calling_modules": 13}.get(name, 0)
+    if is_before("torch", 2, since):
+        pytest.skip(f"torch before 2.{since} lacks the annotations that this file asserts")
     workspace, found = project
     here = {error for error in found if error.startswith(f"{name}.py:")}
     assert here == set(marked(workspace, f"{name}.py"))

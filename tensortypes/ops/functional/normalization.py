@@ -1,6 +1,7 @@
 """Normalization."""
 
 from tensortypes.contracts.kernels import need_kernel
+from tensortypes.contracts.versions import is_before
 from tensortypes.ops.context import Context
 from tensortypes.ops.functional.arguments import (
     inner_dtype,
@@ -117,7 +118,8 @@ def torch_group_norm(
         got = f"{head[1]} in {spell_shape(input.shape)}"
         message = f"needs the channels of input to be a multiple of num_groups, {num_groups}"
         raise Mismatch("shape", f"{message}, got {got}", input)
-    return result
+    # Recent torch hands an empty input back, whatever its dtype.
+    return result.but(input.dtype) if 0 in input.shape else result
 
 
 @rule("F.group_norm", explains=True)
@@ -161,9 +163,11 @@ def rms_norm(
     eps: Value = None,
 ) -> Value:
     shape = _ending_in(cx, input, normalized_shape, weight=weight)
-    return TensorValue(
-        narrowed(input.dtype, INEXACT), shape, cx.same_device(input=input, weight=weight)
-    )
+    dtype = narrowed(input.dtype, INEXACT)
+    if weight is not None and is_before("torch", 2, 7):
+        # Those releases do not cast the product with the weight back to the input's dtype.
+        dtype = narrowed(promote_types(dtype, weight.dtype), INEXACT)
+    return TensorValue(dtype, shape, cx.same_device(input=input, weight=weight))
 
 
 @rule("F.local_response_norm")
