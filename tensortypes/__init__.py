@@ -145,8 +145,10 @@ if TYPE_CHECKING:
     def checked_ops(*, strict: bool = True) -> AbstractContextManager[None]:
         """Hold every torch call inside the `with` block to its contract."""
 
-    def install_import_hook(packages: str | Sequence[str]) -> _ImportHook:
-        """Apply `@tensorchecked` throughout these packages, from their next import on."""
+    def install_import_hook(
+        packages: str | Sequence[str], *, all_hints: bool = False
+    ) -> _ImportHook:
+        """Check these packages' tensor annotations, or all hints, from their next import on."""
 
     def load_ipython_extension(ipython: Any) -> None:
         """IPython's entry point, for `%load_ext tensortypes`."""

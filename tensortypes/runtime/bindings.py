@@ -31,6 +31,10 @@ DTYPES: dict[torch.dtype, DType] = {
 }
 
 
+RELEASED = object()
+"""The value of a site whose argument the wrapper has let go of."""
+
+
 @dataclass(frozen=True, slots=True)
 class Site:
     """A value, what messages call it, and its annotation."""
@@ -105,7 +109,7 @@ class Bindings:
         """Check the expressions that came before their names were bound."""
         for key, size in list(self.values.items()):
             if key[0] == "size" and not isinstance(key[1], Name):
-                site = self.sites.get(key, Site("an argument", Node("as annotated"), None))
+                site = self.sites.get(key, Site("an argument", Node("as annotated"), RELEASED))
                 if self._compare(site, key[1], size):
                     del self.values[key]
 

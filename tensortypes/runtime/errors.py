@@ -3,6 +3,7 @@
 import linecache
 import os
 import sys
+from collections.abc import Iterator
 from types import CodeType, FrameType, FunctionType, TracebackType
 
 from tensortypes.spec.grammar import AnnotationError
@@ -52,18 +53,20 @@ def shorten(error: BaseException, code: CodeType, blame_caller: bool) -> None:
 
 def frame_at(code: CodeType, line: int) -> TracebackType:
     """A traceback of one entry, for a line that is not running."""
-    stand_in = _own_frame.__code__.replace(
+    stand_in = _paused.__code__.replace(
         co_filename=code.co_filename,
         co_name=code.co_name,
         co_qualname=code.co_qualname,
         co_firstlineno=line,
     )
+    # A generator's frame has no caller, through which the error would keep a call's tensors alive.
+    frame = FunctionType(stand_in, {})().gi_frame
     # The first instruction has the code's first line and no columns to underline.
-    return TracebackType(None, FunctionType(stand_in, {})(sys._getframe), 0, line)
+    return TracebackType(None, frame, 0, line)
 
 
-def _own_frame(current_frame: FunctionType) -> object:
-    return current_frame()
+def _paused() -> Iterator[None]:
+    yield
 
 
 def _definition_line(code: CodeType) -> int:

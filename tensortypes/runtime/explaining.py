@@ -1,8 +1,9 @@
 """The slow path: walks a call's values when a guard has doubts, and has the last word."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -12,6 +13,8 @@ from tensortypes.runtime import jaxtyping_context, nodes
 from tensortypes.runtime.bindings import Bindings, Misfit, Site
 from tensortypes.runtime.errors import BadAnnotationError, TensorTypeError
 from tensortypes.runtime.messages import describe, explain
+from tensortypes.runtime.origins import attribute_site, origin_of
+from tensortypes.runtime.scalars import as_size, with_numpy
 from tensortypes.runtime.signatures import RESULT, RESULT_LABELS, Signature
 from tensortypes.runtime.sizes import Size
 from tensortypes.spec.grammar import Argument, Name
@@ -26,6 +29,10 @@ def check_arguments(signature: Signature, values: Sequence[object]) -> State:
     """Raises `TensorTypeError`."""
     walk = _Walk(signature, values)
     if not _sizes_are_tensors():
+        for name in signature.attributes:
+            if (size := _attribute_size(values, name)) is not None:
+                walk.bindings.values["size", name] = size
+                walk.bindings.sites["size", name] = attribute_site(name)
         walk.check(walk.arguments())
     return tuple(map(walk.bindings.values.get, signature.keys))
 
@@ -36,18 +43,26 @@ def check_result(
     """Raises `TensorTypeError`."""
     if (value is NotImplemented and slot == RESULT) or _sizes_are_tensors():
         return
-    # The function may have changed its arguments, so they only say where each value came from.
-    before = _Walk(signature, values)
-    for site in before.arguments():
-        with suppress(Misfit, TensorTypeError):
-            before.visit(site)
     walk = _Walk(signature, values)
     for key, bound in zip(signature.keys, state, strict=True):
-        if bound is not None:
-            walk.bindings.values[key] = bound
-            if str(before.bindings.values.get(key)) == str(bound):
-                walk.bindings.sites[key] = before.bindings.sites[key]
+        if bound is None:
+            continue
+        walk.bindings.values[key] = bound
+        if key[1] in signature.attributes and _attribute_size(values, key[1]) is not None:
+            walk.bindings.sites[key] = attribute_site(key[1])
+        elif origin := origin_of(key, signature):
+            walk.bindings.sites[key] = origin
+    # jaxtyping is shown its own arguments again, for the sizes that only it can read.
+    before = _Walk(signature, values)
+    for site in before.arguments():
+        if any(isinstance(part, nodes.Jaxtyped) for part in nodes.walk(site.node)):
+            with suppress(Misfit, TensorTypeError):
+                before.visit(site)
     walk.check([Site(RESULT_LABELS[slot], signature.results[slot], value)], before.left_over)
+
+
+def _attribute_size(values: Sequence[object], name: Name) -> Size:
+    return as_size(getattr(values[0], name.name, None))
 
 
 def _sizes_are_tensors() -> bool:
@@ -55,11 +70,29 @@ def _sizes_are_tensors() -> bool:
     return torch._C._is_tracing()
 
 
+def _look_up(title: str, named: Mapping[str, object], leaf: Name | Argument) -> Size:
+    if isinstance(leaf, Name):
+        return None
+    value = named[leaf.path[0]]
+    start = f"{title}() reads a size from {{{'.'.join(leaf.path)}}}"
+    for attribute in leaf.path[1:]:
+        if value is not None and not hasattr(value, attribute):
+            raise BadAnnotationError(f"{start}, but {describe(value)} has no {attribute}")
+        value = getattr(value, attribute, None)
+    if value is None or isinstance(value, torch.fx.Proxy):
+        return None
+    if not isinstance(value, Integral | torch.SymInt):
+        raise TensorTypeError(f"{start}, and needs it to be int, got {describe(value)}")
+    return int(value) if isinstance(value, Integral) else value
+
+
 class _Walk:
+    """It is part of no reference cycle, which would keep the call's tensors alive."""
+
     def __init__(self, signature: Signature, values: Sequence[object]) -> None:
         self.signature = signature
         self.named = dict(zip(signature.names, values, strict=True))
-        self.bindings = Bindings(self.look_up)
+        self.bindings = Bindings(partial(_look_up, signature.title, self.named))
         self.left_over: list[Site] = []
 
     def arguments(self) -> list[Site]:
@@ -85,21 +118,6 @@ class _Walk:
         if index is not None:
             raise Misfit(sites[index])
 
-    def look_up(self, leaf: Name | Argument) -> Size:
-        if isinstance(leaf, Name):
-            return None
-        value = self.named[leaf.path[0]]
-        start = f"{self.signature.title}() reads a size from {{{'.'.join(leaf.path)}}}"
-        for attribute in leaf.path[1:]:
-            if value is not None and not hasattr(value, attribute):
-                raise BadAnnotationError(f"{start}, but {describe(value)} has no {attribute}")
-            value = getattr(value, attribute, None)
-        if value is None or isinstance(value, torch.fx.Proxy):
-            return None
-        if not isinstance(value, Integral | torch.SymInt):
-            raise TensorTypeError(f"{start}, and needs it to be int, got {describe(value)}")
-        return int(value) if isinstance(value, Integral) else value
-
     def visit(self, site: Site) -> None:
         node, value = site.node, site.value
         if isinstance(value, torch.fx.Proxy):
@@ -108,12 +126,12 @@ class _Walk:
             case nodes.Instance():
                 _require(site, node.classes)
             case nodes.Array():
-                _require(site, node.cls)
+                _require(site, (node.cls,))
                 if node.outline and not isinstance(value, node.outline):
                     raise Misfit(site, "its dtype does not fit", "convert it")
                 self.attempt(site)
             case nodes.Choice():
-                if not _is_a(value, node.plain):
+                if not _is_a(value, node.plain) and isinstance(value, node.only or object):
                     self.choose(site, node)
             case nodes.Both():
                 self.visit(replace(site, node=node.first))
@@ -123,7 +141,8 @@ class _Walk:
             case nodes.Beartyped():
                 try:
                     node.check(value)
-                except TypeError:
+                except TypeError as error:
+                    error.__traceback__ = None
                     raise Misfit(site, kind="class") from None
             case nodes.Jaxtyped():
                 self.left_over.append(site)
@@ -150,21 +169,24 @@ class _Walk:
                 return
             except Misfit as misfit:
                 if misfit.kind != "class" or misfit.site.label != site.label:
-                    near.append((misfit, self.bindings))
+                    near.append((misfit.with_traceback(None), self.bindings))
             self.bindings, self.left_over = before, list(left_over)
         if not near:
             raise Misfit(site, kind="class")
         nearest, self.bindings = max(near, key=lambda pair: pair[0].kind == "shape")
         if len(near) == 1 or nearest.site.label != site.label:
-            raise nearest
+            # A copy, since this frame holds the original and will be in the traceback.
+            raise Misfit(nearest.site, nearest.reason, nearest.fix, nearest.kind)
         raise Misfit(site, f"for {nearest.site.node.text}, {nearest.reason}", nearest.fix)
 
 
-def _is_a(value: object, classes: type | tuple[type, ...]) -> bool:
-    return isinstance(value, classes) or isinstance(_SYMBOLIC.get(type(value), value), classes)
+def _is_a(value: object, classes: tuple[type, ...]) -> bool:
+    return isinstance(value, with_numpy(classes)) or isinstance(
+        _SYMBOLIC.get(type(value), value), classes
+    )
 
 
-def _require(site: Site, classes: type | tuple[type, ...]) -> None:
+def _require(site: Site, classes: tuple[type, ...]) -> None:
     if not _is_a(site.value, classes):
         raise Misfit(site, kind="class")
 
@@ -173,21 +195,21 @@ def _items(site: Site) -> list[Site]:
     label, node, value = site.label, site.node, site.value
     match node:
         case nodes.Each():
-            _require(site, node.cls)
+            _require(site, node.classes)
             items = value if node.stored is None or isinstance(value, node.stored) else ()
             return [Site(f"{label}[{i}]", node.element, item) for i, item in enumerate(items)]
         case nodes.Fields():
-            _require(site, tuple)
+            _require(site, node.classes)
             if len(value) != len(node.fields):
                 raise Misfit(site, f"its length is {len(value)}, not {len(node.fields)}")
             return [Site(f"{label}[{i}]", field, value[i]) for i, field in enumerate(node.fields)]
         case nodes.Entries():
-            _require(site, node.cls)
+            _require(site, node.classes)
             keys = [Site(f"each key of {label}", node.key, key) for key in value]
             return keys + [Site(_entry(label, k), node.value, item) for k, item in value.items()]
         case nodes.Keys():
-            _require(site, dict)
-            if missing := sorted(node.required - value.keys()):
+            _require(site, node.classes)
+            if missing := sorted(key for key in node.required if key not in value):
                 raise Misfit(
                     site, f"it has no key {missing[0]!r}", "add it, or mark it NotRequired"
                 )

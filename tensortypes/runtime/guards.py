@@ -15,6 +15,7 @@ from tensortypes.runtime import nodes
 from tensortypes.runtime.emitting import Emitter
 from tensortypes.runtime.errors import GUARD_FILE
 from tensortypes.runtime.nodes import ANYTHING, Node, holds_arrays, keys_of
+from tensortypes.runtime.scalars import with_numpy
 from tensortypes.runtime.signatures import NO_DEFAULT, Signature
 from tensortypes.runtime.tensor_guards import TensorGuard
 
@@ -69,11 +70,15 @@ class GuardWriter:
         self.out.locals = {key: f"b{index}" for index, key in enumerate(signature.keys)}
         self.values = "".join(f"a{index}, " for index in range(len(signature.names)))
         self.state = "".join(f"{local}, " for local in self.out.locals.values())
+        # The variables that are left holding an item of some container.
+        self.items: list[str] = []
 
     def arguments(self, failure: str) -> list[str]:
         out = self.out
         if out.locals:
             out.line(f"{' = '.join(out.locals.values())} = None")
+        for name in self.signature.attributes:
+            self.tensors.bind_attribute(name)
         for position, parameter in enumerate(self.signature.parameters):
             out.failure, value = failure.format(position), f"a{parameter.index}"
             node, default = parameter.node, parameter.default
@@ -115,21 +120,26 @@ class GuardWriter:
             case nodes.Array():
                 self.tensors.check(node, value)
             case nodes.Instance():
-                self.require(value, node.classes)
+                self.require(value, node.classes if out.traced else with_numpy(node.classes))
             case nodes.Both():
                 self.check(node.first, value)
                 self.check(node.second, value)
             case nodes.Beartyped() if not out.traced:
-                out.line(f"{out.constant(node.check)}({value})")
+                # beartype's frame holds its error, and that cycle would hold the call's tensors.
+                out.line(f"try: {out.constant(node.check)}({value})")
+                out.line(f"except TypeError as error: error.__traceback__ = None; {out.failure}")
             case nodes.Beartyped() if node.detail:
                 # The tracer cannot follow beartype, and reading items would add guards on them.
-                self.require(value, (getattr(node.detail, "cls", object),))
+                self.require(value, getattr(node.detail, "classes", (object,)))
             case _ if node is ANYTHING or isinstance(node, nodes.Beartyped):
                 pass
             case _ if isinstance(node, nodes.Jaxtyped | nodes.Again) or out.depth > _DEEPEST:
                 out.line("pass" if out.traced else out.failure)
-            case nodes.Choice() if node.plain:
-                with out.block(f"if {self.is_not(value, node.plain)}"):
+            case nodes.Choice() if node.plain or node.only:
+                tests = [self.is_not(value, node.plain)] if node.plain else []
+                if node.only:
+                    tests.insert(0, f"not {self.is_not(value, node.only)}")
+                with out.block(f"if {' and '.join(tests)}"):
                     self.choose(node.options, value)
             case nodes.Choice():
                 self.choose(node.options, value)
@@ -143,7 +153,9 @@ class GuardWriter:
         return f"not isinstance({value}, {self.out.constant(wanted)})"
 
     def require(self, value: str, classes: tuple[type, ...]) -> None:
-        self.out.fail_if(self.is_not(value, classes))
+        """The first class is the usual one, and is fastest when it is tested by itself."""
+        groups = [group for group in (classes[:1], classes[1:]) if group]
+        self.out.fail_if(" and ".join(self.is_not(value, group) for group in groups))
 
     def choose(self, options: tuple[Node, ...], value: str) -> None:
         """The first alternative that fits binds the variables."""
@@ -173,11 +185,13 @@ class GuardWriter:
         self.check(node, value)
 
     def container(self, node: Node, value: str) -> None:
+        assert isinstance(node, nodes.Each | nodes.Fields | nodes.Entries | nodes.Keys)
         out = self.out
         item = out.temporary()
+        self.items.append(item)
+        self.require(value, node.classes)
         match node:
             case nodes.Each():
-                self.require(value, (node.cls,))
                 items = value
                 if node.stored:
                     items = f"() if {self.is_not(value, node.stored)} else {value}"
@@ -188,19 +202,18 @@ class GuardWriter:
                     else:
                         self.check(node.element, item)
             case nodes.Fields():
-                self.require(value, (tuple,))
                 out.fail_if(f"len({value}) != {len(node.fields)}")
                 for index, field in enumerate(node.fields):
-                    out.line(f"{item} = {value}[{index}]")
-                    self.check(field, item)
+                    if field is not ANYTHING:
+                        out.line(f"{item} = {value}[{index}]")
+                        self.check(field, item)
             case nodes.Entries():
-                self.require(value, (node.cls,))
                 key = out.temporary()
+                self.items.append(key)
                 with out.block(f"for {key}, {item} in {value}.items()", keys_of(node)):
                     self.check(node.key, key)
                     self.check(node.value, item)
             case nodes.Keys():
-                self.require(value, (dict,))
                 for name, field in node.fields.items():
                     key = out.constant(name)
                     if name in node.required:
@@ -214,5 +227,5 @@ def _admits(node: Node, default: object) -> bool:
     if isinstance(node, nodes.Instance):
         return isinstance(default, node.classes)
     if isinstance(node, nodes.Each):
-        return type(default) is tuple and not default and issubclass(tuple, node.cls)
+        return type(default) is tuple and not default and issubclass(tuple, node.classes)
     return isinstance(node, nodes.Choice) and isinstance(default, node.plain)

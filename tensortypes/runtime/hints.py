@@ -12,6 +12,7 @@ from typing import Annotated, Any, ForwardRef, TypeVar, Union, get_args, get_ori
 import torch
 
 from tensortypes.runtime import jaxtyping_hints
+from tensortypes.runtime.aliases import substitute, type_arguments
 from tensortypes.runtime.annotations import Annotation, Part, Tensor
 from tensortypes.runtime.beartyping import checker_for
 from tensortypes.runtime.errors import BadAnnotationError, NoTypeError, UnresolvedAnnotationError
@@ -30,7 +31,7 @@ from tensortypes.runtime.nodes import (
     Node,
     holds_arrays,
 )
-from tensortypes.runtime.scopes import Scope
+from tensortypes.runtime.scopes import Scope, Undefined, annotations_of
 from tensortypes.spec.annotation import TensorSpec
 
 _COLLECTIONS = (
@@ -53,6 +54,8 @@ _UNCHECKABLE = (
 )
 # No real object is an instance of these.
 _NOMINAL_ONLY = (dataclasses.InitVar, typing.IO, typing.TextIO, typing.BinaryIO)
+# An alias such as `Nest[T] = T | Nest[list[T]]` never comes back to the same arguments.
+_DEEPEST_ALIAS = 6
 _MODULE_PREFIX = re.compile(r"\b(?:typing|collections\.abc|tensortypes|jaxtyping)\.")
 
 
@@ -96,10 +99,12 @@ class _Reader:
             return self.read(Tensor[hint])
         if isinstance(hint, str | ForwardRef):
             name = hint if isinstance(hint, str) else hint.__forward_arg__
-            return self.recursive(name, lambda: self.read(resolved(name, self.scope)))
+            return self.recursive(name, name, lambda: self.read(resolved(name, self.scope)))
         if hint is None:
             return Instance("None", (NoneType,))
-        if hint is object or _word(hint) in _UNCHECKABLE or _word(get_origin(hint)) == "Unpack":
+        if hint is object or hint is Undefined:
+            return ANYTHING
+        if _word(hint) in _UNCHECKABLE or _word(get_origin(hint)) == "Unpack":
             return ANYTHING
         if (origin := get_origin(hint)) is not None:
             return self.generic(hint, origin, get_args(hint))
@@ -112,24 +117,45 @@ class _Reader:
         if isinstance(hint, typing.NewType):
             return self.read(hint.__supertype__)
         if _word(hint) == "TypeAliasType":
-            return self.recursive(hint, lambda: self.read(_alias_value(hint)))
+            return self.alias(hint, ())
         return _beartyped(hint)
 
-    def recursive(self, name: object, read: Callable[[], Node]) -> Node:
-        if name in self.open:
-            return self.open[name]
-        again = self.open[name] = Again(name if isinstance(name, str) else spell(name))
-        again.target.append(read())
-        del self.open[name]
+    def alias(self, alias: Any, given: tuple[object, ...]) -> Node:
+        """A `type` alias or a `TypedDict`, with its arguments."""
+        if sum(isinstance(key, tuple) and key[0] is alias for key in self.open) > _DEEPEST_ALIAS:
+            return ANYTHING
+
+        def read() -> Node:
+            if isinstance(alias, type):
+                return self.typed_dict(alias, given)
+            home = self.scope.of_module(alias.__module__)
+            scope = dataclasses.replace(home, type_parameters=alias.__type_params__)
+            try:
+                arguments = type_arguments(alias.__type_params__, given)
+                value = resolved(alias.__value__, scope)
+            except NameError as error:
+                raise UnresolvedAnnotationError(f"cannot resolve {alias}: {error}") from None
+            return self.read(substitute(value, arguments))
+
+        return self.recursive((alias, repr(given)), alias.__name__, read)
+
+    def recursive(self, key: object, text: str, read: Callable[[], Node]) -> Node:
+        if key in self.open:
+            return self.open[key]
+        again = self.open[key] = Again(text)
+        try:
+            again.target.append(read())
+        finally:
+            del self.open[key]
         if again.target[0] is again:
             raise BadAnnotationError(f"{again.text} stands for nothing but itself")
         return again.target[0]
 
     def cls(self, hint: type) -> Node:
         if issubclass(hint, torch.Tensor):
-            return Array(spell(hint), TensorSpec(), hint)
-        if issubclass(hint, dict) and hasattr(hint, "__required_keys__"):
-            return self.recursive(hint, lambda: self.typed_dict(hint))
+            return Array(spell(hint), TensorSpec(), hint, bare=True)
+        if _is_typed_dict(hint):
+            return self.alias(hint, ())
         if hint.__module__.partition(".")[0] == "jaxtyping" or jaxtyping_hints.is_array(hint):
             return jaxtyping_hints.read(hint)
         if hint in _NOMINAL_ONLY or _is_static_protocol(hint):
@@ -149,20 +175,22 @@ class _Reader:
                 raise
             return _Reader(self.scope.of_module(hint.__module__), self.open).read(hint.__bound__)
 
-    def typed_dict(self, hint: Any) -> Node:
+    def typed_dict(self, hint: Any, given: tuple[object, ...]) -> Node:
         fields, required = {}, set(hint.__required_keys__)
-        for name, written in hint.__annotations__.items():
-            scope = self.scope.of_class(hint)
+        for name, written in annotations_of(hint).items():
+            owner, arguments = _declaration(hint, given, name)
+            scope = self.scope.of_class(owner)
             if home := getattr(written, "__forward_module__", None):
                 scope = scope.of_module(home)
-            value = resolved(written, scope)
+            value = substitute(resolved(written, scope), arguments)
             # Postponed annotations hide these marks from the class itself.
             if (mark := _word(get_origin(value))) == "NotRequired":
                 required.discard(name)
             elif mark == "Required":
                 required.add(name)
             fields[name] = _Reader(scope, self.open).read(value)
-        return Keys(hint.__name__, fields, frozenset(required))
+        classes = _mappings(dict, *fields.values())
+        return Keys(hint.__name__, classes, fields, frozenset(required))
 
     def generic(self, hint: object, origin: Any, parts: tuple[Any, ...]) -> Node:
         text, word = spell(hint), _word(origin)
@@ -176,8 +204,8 @@ class _Reader:
             return self.read(parts[0])
         if word in ("TypeGuard", "TypeIs"):
             return Instance(text, (bool,))
-        if word == "TypeAliasType":
-            return self.read(origin)
+        if word == "TypeAliasType" or _is_typed_dict(origin):
+            return self.alias(origin, parts)
         if container := self.container(hint, origin, parts):
             return _sampled(hint, container)
         if isinstance(origin, type) and (origin is not type or not _is_plain_class(parts)):
@@ -191,14 +219,18 @@ class _Reader:
         if origin is tuple and hint is not typing.Tuple:  # noqa: UP006
             if any(getattr(p, "__unpacked__", _word(get_origin(p)) == "Unpack") for p in parts):
                 return None
+            items = tuple(self.read(part) for part in parts if part is not ...)
+            # A DataLoader collates tuples into lists.
+            classes = (tuple, list) if any(map(holds_arrays, items)) else (tuple,)
             if parts[1:] == (...,):
-                return Each(text, tuple, self.read(parts[0]))
-            return Fields(text, tuple(map(self.read, parts)))
+                return Each(text, classes, items[0])
+            return Fields(text, classes, items)
         if origin in _COLLECTIONS + _ITERABLES and len(parts) == 1:
             stored = _STORED if origin in _ITERABLES else None
-            return Each(text, origin, self.read(parts[0]), stored)
+            return Each(text, (origin,), self.read(parts[0]), stored)
         if origin in _MAPPINGS and len(parts) == 2:
-            return Entries(text, origin, self.read(parts[0]), self.read(parts[1]))
+            key, value = map(self.read, parts)
+            return Entries(text, _mappings(origin, value), key, value)
         return None
 
     def union(self, text: str | None, parts: tuple[object, ...]) -> Node:
@@ -224,8 +256,8 @@ class _Reader:
 
 def _sampled(hint: object, container: Node) -> Node:
     """A long list of numbers must not cost a step for each."""
-    quoted = any(isinstance(part, str | ForwardRef) for part in _leaves(hint))
-    if quoted or holds_arrays(container) or isinstance(container, Fields):
+    unknown = any(isinstance(p, str | ForwardRef) or p is Undefined for p in _leaves(hint))
+    if unknown or holds_arrays(container) or isinstance(container, Fields):
         return container
     try:
         return dataclasses.replace(_beartyped(hint), detail=container)
@@ -233,11 +265,25 @@ def _sampled(hint: object, container: Node) -> Node:
         return container
 
 
-def _alias_value(alias: Any) -> object:
-    try:
-        return alias.__value__
-    except NameError as error:
-        raise UnresolvedAnnotationError(f"cannot resolve {alias}: {error}") from None
+def _mappings(cls: type, *values: Node) -> tuple[type, ...]:
+    """Any mapping will do for a dict of tensors: a tokenizer's output is a `UserDict`."""
+    return (dict, abc.Mapping) if cls is dict and any(map(holds_arrays, values)) else (cls,)
+
+
+def _is_typed_dict(hint: object) -> bool:
+    return isinstance(hint, type) and issubclass(hint, dict) and hasattr(hint, "__required_keys__")
+
+
+def _declaration(
+    cls: Any, given: tuple[object, ...], key: str
+) -> tuple[type, dict[TypeVar, object]]:
+    """The `TypedDict` that first has the key, and what its type parameters stand for."""
+    arguments = type_arguments(getattr(cls, "__parameters__", ()), given)
+    for base in vars(cls).get("__orig_bases__", ()):
+        origin = get_origin(base) or base
+        if _is_typed_dict(origin) and key in origin.__required_keys__ | origin.__optional_keys__:
+            return _declaration(origin, get_args(substitute(base, arguments)), key)
+    return cls, arguments
 
 
 def _leaves(hint: object) -> list[object]:

@@ -13,15 +13,15 @@ from tensortypes.runtime.errors import is_disabled
 from tensortypes.runtime.rewriting import Decorating
 
 
-def install_import_hook(packages: str | Sequence[str]) -> "ImportHook":
-    """Apply `@tensorchecked` throughout these packages, from their next import on."""
+def install_import_hook(packages: str | Sequence[str], *, all_hints: bool = False) -> "ImportHook":
+    """Check these packages' tensor annotations, or all hints, from their next import on."""
     names = (packages,) if isinstance(packages, str) else tuple(packages)
     for name in names or ("",):
         if not (isinstance(name, str) and all(map(str.isidentifier, name.split(".")))):
             raise ValueError(f'{name!r} is not a package: give names such as "app" or "app.models"')
         if name.partition(".")[0] == "tensortypes":
             raise ValueError("tensortypes cannot check itself: name your own packages")
-    hook = ImportHook(names)
+    hook = ImportHook(names, all_hints)
     if not is_disabled():
         if late := hook.already_imported():
             message = f"already imported, and so left unchecked: {', '.join(late)}"
@@ -31,8 +31,9 @@ def install_import_hook(packages: str | Sequence[str]) -> "ImportHook":
 
 
 class ImportHook:
-    def __init__(self, packages: tuple[str, ...]) -> None:
+    def __init__(self, packages: tuple[str, ...], all_hints: bool = False) -> None:
         self.packages = packages
+        self.all_hints = all_hints
 
     def uninstall(self) -> None:
         with suppress(ValueError):
@@ -64,9 +65,9 @@ class ImportHook:
                 spec := finder.find_spec(name, path, target)
             ):
                 if type(spec.loader) is SourceFileLoader:
-                    spec.loader = _Loader(name, spec.loader.path)
+                    spec.loader = _Loader(name, spec.loader.path, self.all_hints)
                 elif _is_rewritten_by_pytest(spec):
-                    spec.loader = _Loader(name, str(spec.origin), asserts=spec.loader)
+                    spec.loader = _Loader(name, str(spec.origin), self.all_hints, spec.loader)
                 return spec
         return None
 
@@ -76,8 +77,9 @@ def _is_rewritten_by_pytest(spec: ModuleSpec) -> bool:
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, asserts: object = None) -> None:
+    def __init__(self, name: str, path: str, all_hints: bool, asserts: object = None) -> None:
         super().__init__(name, path)
+        self.all_hints = all_hints
         self.asserts = asserts
 
     def get_code(self, fullname: str) -> CodeType:
@@ -88,4 +90,5 @@ class _Loader(SourceFileLoader):
             from _pytest.assertion.rewrite import rewrite_asserts
 
             rewrite_asserts(tree, source, self.path, getattr(self.asserts, "config", None))
-        return compile(Decorating().visit(tree), self.path, "exec", dont_inherit=True)
+        tree = Decorating(self.all_hints).visit(tree)
+        return compile(tree, self.path, "exec", dont_inherit=True)

@@ -1,12 +1,20 @@
 """The words of a failed check. They never hold a tensor's values."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from itertools import combinations, islice
 from typing import Any
 
 import torch
 
-from tensortypes.runtime.bindings import Bindings, Misfit, spell_device, spell_dtype, spell_sizes
+from tensortypes.runtime.bindings import (
+    RELEASED,
+    Bindings,
+    Misfit,
+    spell_device,
+    spell_dtype,
+    spell_sizes,
+)
 from tensortypes.runtime.nodes import Array, Choice, holds_arrays
 from tensortypes.runtime.sizes import Size, sizes_of
 
@@ -30,6 +38,8 @@ def describe(value: Any, depth: int = 2) -> str:
         kinds = dict.fromkeys(describe(item, depth - 1) for item in islice(items, _SHOWN))
         key = f"{describe(next(iter(value)), 0)}, " if isinstance(value, Mapping) else ""
         return f"{name}[{key}{' | '.join(kinds)}{', ...' * isinstance(value, tuple)}]"
+    if isinstance(value, getattr(sys.modules.get("numpy"), "generic", ())):
+        return f"numpy.{name}"
     if isinstance(getattr(value, "shape", None), tuple) and hasattr(value, "dtype"):
         return f"{name}[{value.dtype}, {spell_sizes(list(value.shape))}]"
     return name
@@ -44,7 +54,8 @@ def explain(title: str, misfit: Misfit, bindings: Bindings) -> str:
         fix = _rearrangement(misfit, bindings) or fix
     elif misfit.kind == "class":
         fix = _conversion(misfit)
-    lines = [f"{title}() needs {site.label} to be {site.node.text}, got {got}"]
+    claim = f"{title}() needs {site.label} to be {site.node.text}"
+    lines = [claim if site.value is RELEASED else f"{claim}, got {got}"]
     lines += [f"  {line}" for line in (misfit.reason, fix and f"fix: {fix}") if line]
     return "\n".join(lines)
 

@@ -28,17 +28,24 @@ class Instance(Node):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Array(Node):
-    """`outline` is a jaxtyping annotation that checks a dtype which `spec` cannot name."""
+    """`outline` is a jaxtyping annotation that checks a dtype which `spec` cannot name.
+
+    A `bare` one is just a class, such as `torch.Tensor`.
+    """
 
     spec: TensorSpec
     cls: type = torch.Tensor
     outline: type | None = None
+    bare: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Choice(Node):
+    """If there are `only` classes, a value of any other class passes."""
+
     plain: tuple[type, ...]
     options: tuple[Node, ...]
+    only: tuple[type, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,27 +58,29 @@ class Both(Node):
 class Each(Node):
     """`stored` are the classes whose items can be read without using them up."""
 
-    cls: type
+    classes: tuple[type, ...]
     element: Node
     stored: tuple[type, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fields(Node):
+    classes: tuple[type, ...]
     fields: tuple[Node, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entries(Node):
-    cls: type
+    classes: tuple[type, ...]
     key: Node
     value: Node
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Keys(Node):
-    """A TypedDict."""
+    """A TypedDict. One that holds tensors may be any mapping, such as a tokenizer's output."""
 
+    classes: tuple[type, ...]
     fields: Mapping[str, Node]
     required: frozenset[str]
 

@@ -9,12 +9,18 @@ _PACKAGES = pytest.StashKey[list[str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.getgroup("tensortypes").addoption(
+    group = parser.getgroup("tensortypes")
+    group.addoption(
         "--tensortypes-packages",
         action="append",
         default=[],
         metavar="NAMES",
-        help="apply @tensorchecked throughout these packages, separated by commas",
+        help="check the tensor annotations of these packages, separated by commas",
+    )
+    group.addoption(
+        "--tensortypes-all-hints",
+        action="store_true",
+        help="check their other type hints too, such as int and list[str]",
     )
 
 
@@ -22,7 +28,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """The hook goes in before any conftest.py can import the packages."""
     given = early_config.known_args_namespace.tensortypes_packages
     packages = [name.strip() for names in given for name in names.split(",") if name.strip()]
+    all_hints = early_config.known_args_namespace.tensortypes_all_hints
     if not packages:
+        if all_hints:
+            raise pytest.UsageError("--tensortypes-all-hints needs --tensortypes-packages")
         return
     from tensortypes.runtime.import_hook import ImportHook, install_import_hook
 
@@ -32,7 +41,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
             "another plugin has imported it already"
         )
     try:
-        early_config.add_cleanup(install_import_hook(packages).uninstall)
+        early_config.add_cleanup(install_import_hook(packages, all_hints=all_hints).uninstall)
     except ValueError as error:
         raise pytest.UsageError(f"--tensortypes-packages: {error}") from None
     early_config.stash[_PACKAGES] = packages

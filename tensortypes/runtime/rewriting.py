@@ -4,12 +4,15 @@ import ast
 from typing import Any
 
 # An expression, not an import: it adds no name to the module, and works in any scope.
-_DECORATOR = '__import__("tensortypes.runtime.decorator", fromlist=("hooked",)).hooked'
+_DECORATOR = '__import__("tensortypes.runtime.decorator", fromlist=("hooked",))'
 # TorchScript and Triton compile a function's source, and cannot take a wrapper.
 _EXEMPT = frozenset({"no_type_check", "overload", "_overload", "script", "script_method", "jit"})
 
 
 class Decorating(ast.NodeTransformer):
+    def __init__(self, all_hints: bool) -> None:
+        self.all_hints = all_hints
+
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
         words = set(map(_last_word, node.decorator_list))
         if words & _EXEMPT:
@@ -18,7 +21,7 @@ class Decorating(ast.NodeTransformer):
         annotated = any(isinstance(arg, ast.arg) and arg.annotation for arg in ast.walk(node.args))
         if (annotated or node.returns) and "tensorchecked" not in words:
             # Innermost, where the annotations still describe the function.
-            node.decorator_list.append(_decorator(node))
+            node.decorator_list.append(_decorator(node, self.all_hints))
         return node
 
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
@@ -28,7 +31,9 @@ class Decorating(ast.NodeTransformer):
         if _EXEMPT.isdisjoint(map(_last_word, node.decorator_list)):
             self.generic_visit(node)
             # Outermost, where a dataclass has its constructor.
-            node.decorator_list.insert(0, _decorator((*node.decorator_list, node)[0]))
+            node.decorator_list.insert(
+                0, _decorator((*node.decorator_list, node)[0], self.all_hints)
+            )
         return node
 
 
@@ -41,8 +46,9 @@ def _last_word(node: ast.expr) -> str:
     return ""
 
 
-def _decorator(place: Any) -> ast.expr:
-    expression = ast.parse(_DECORATOR, mode="eval").body
+def _decorator(place: Any, all_hints: bool) -> ast.expr:
+    name = "hooked_with_all_hints" if all_hints else "hooked"
+    expression = ast.parse(f"{_DECORATOR}.{name}", mode="eval").body
     for node in ast.walk(expression):
         ast.copy_location(node, place)
     return expression

@@ -9,6 +9,7 @@ import torch
 from tensortypes.runtime.bindings import DTYPES
 from tensortypes.runtime.emitting import Emitter
 from tensortypes.runtime.nodes import Array, Key
+from tensortypes.runtime.scalars import as_int, as_size
 from tensortypes.runtime.sizes import OPERATORS, broadcast, expands, runs_differ
 from tensortypes.spec.devices import ANY_DEVICE, Device
 from tensortypes.spec.dtypes import ANY_DTYPE, DType
@@ -43,6 +44,20 @@ class TensorGuard:
         elif spec.shape:
             self.shape(spec.shape, value)
         self.device(spec.device, value)
+
+    def bind_attribute(self, name: Name) -> None:
+        """Give an axis the size of the attribute of `self`. It stays free if that is no size."""
+        out = self.out
+        size = out.locals["size", name]
+        out.touched.add(("size", name))
+        if out.traced:
+            out.line(f"{size} = getattr(a0, {out.constant(name.name)}, None)")
+            out.line(f"if type({size}) is not int or {size} < 1: {size} = None")
+            return
+        out.line(f"try: {size} = a0.{out.attribute(name.name)}")
+        out.line("except AttributeError: pass")
+        other = f"{size} is not None and (type({size}) is not int or {size} < 1)"
+        out.line(f"if {other}: {size} = {out.constant(as_size)}({size})")
 
     def finish(self) -> None:
         """Check the expressions that came before their names were bound."""
@@ -206,15 +221,21 @@ class TensorGuard:
     def value_of(self, expression: Expression) -> Iterator[str]:
         """The expression's code, in a block that is skipped when an `{argument}` is None."""
         out = self.out
-        whole = (int, torch.SymInt) if out.traced else int
         arguments: dict[Argument, str] = {}
         with ExitStack() as blocks:
             for leaf in dict.fromkeys(leaves(expression)):
                 if isinstance(leaf, Argument):
                     value = self.read(leaf)
-                    blocks.enter_context(out.block(f"if {value} is not None"))
-                    out.fail_if(f"not isinstance({value}, {out.constant(whole)})")
                     arguments[leaf] = value
+                    if out.traced:
+                        # To the tracer a NumPy integer is data, and reading it would end the graph.
+                        whole = out.constant((int, torch.SymInt))
+                        blocks.enter_context(out.block(f"if isinstance({value}, {whole})"))
+                        continue
+                    blocks.enter_context(out.block(f"if {value} is not None"))
+                    size = arguments[leaf] = out.temporary()
+                    converted = f"{out.constant(as_int)}({value})"
+                    out.line(f"{size} = {value} if type({value}) is int else {converted}")
             yield self.code(expression, arguments)
 
     def read(self, leaf: Argument) -> str:

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import torch
@@ -36,6 +36,16 @@ def break_graph(reason: str) -> None:
 @run_while_tracing
 def _breaks_take_reasons() -> bool:
     return "msg" in inspect.signature(torch._dynamo.graph_break).parameters
+
+
+def traced_frames() -> Iterator[Any]:
+    """The calls that the tracer is inside, innermost first. Each has `f_code` and `f_globals`."""
+    from torch._dynamo.symbolic_convert import InstructionTranslator
+
+    frame: Any = InstructionTranslator.current_tx().output.current_tx
+    while frame is not None:
+        yield frame
+        frame = getattr(frame, "parent", None)
 
 
 def leave_graph(reason: str) -> None:

@@ -133,7 +133,8 @@ def _verdict(
         fits = check_call(contract_for(name) or (), list(map(seen, args)), keywords, Facts())
         mismatch = strict_breach(fits)
     except Mismatch as error:
-        mismatch = error
+        # With its traceback it would be in a cycle, which would hold the call's tensors.
+        mismatch = error.with_traceback(None)
     if mismatch is None:
         return None
     fix = f"call {mismatch.cast} on it" if mismatch.cast else mismatch.fix

@@ -1,17 +1,12 @@
 import copy
-import dataclasses
 import io
-import pickle
-from dataclasses import InitVar, dataclass, field
-from functools import cached_property
-from typing import ClassVar, NamedTuple
+from functools import cache, cached_property, lru_cache, partialmethod, singledispatchmethod
 
 import pytest
 import torch
 from torch import nn
-from torch.utils.data import default_collate
 
-from tensortypes import Float, Long, Tensor, TensorTypeError, tensorchecked
+from tensortypes import Float, Tensor, TensorTypeError, tensorchecked
 
 ones = torch.ones
 Row = Tensor[Float, "N"]
@@ -105,6 +100,44 @@ def test_the_decorator_goes_on_either_side_of_a_descriptor():
             method(ones(2, 2))
 
 
+def test_cached_and_dispatching_methods_are_checked():
+    @tensorchecked
+    class Masks:
+        @lru_cache(maxsize=2)  # noqa: B019
+        def method(self, n: int) -> Tensor[Float, "2"]:
+            return ones(n)
+
+        @staticmethod
+        @cache
+        def static(n: int) -> Tensor[Float, "2"]:
+            return ones(n)
+
+        @singledispatchmethod
+        def dispatched(self, n): ...
+
+        @dispatched.register
+        def _(self, n: int) -> Tensor[Float, "2"]:
+            return ones(n)
+
+        def scaled(self, by, n: int) -> Tensor[Float, "2"]:
+            return ones(n) * by
+
+        doubled = partialmethod(scaled, 2)
+
+    @tensorchecked
+    @cache
+    def function(n: int) -> Tensor[Float, "2"]:
+        return ones(n)
+
+    masks = Masks()
+    for call in (masks.method, masks.static, masks.dispatched, masks.doubled, function):
+        assert len(call(2)) == 2
+        with pytest.raises(TensorTypeError, match="its result"):
+            call(3)
+    assert masks.method(2) is masks.method(2)
+    assert masks.method.cache_info()[::2] == (2, 2)
+
+
 def test_an_operator_may_return_not_implemented():
     @tensorchecked
     class Number:
@@ -112,58 +145,3 @@ def test_an_operator_may_return_not_implemented():
             return NotImplemented
 
     assert (Number() == 1) is False
-
-
-@tensorchecked
-@dataclass(frozen=True, slots=True)
-class Batch:
-    x: Tensor[Float, "B D"]
-    y: Tensor[Long, "B"]
-    names: list[str] = field(default_factory=list)
-    scale: InitVar[float] = 1.0
-    limit: ClassVar[int] = 4
-
-
-@tensorchecked
-class Sample(NamedTuple):
-    x: Tensor[Float, "*batch D"]
-    y: Tensor[Long, "*batch"]
-    weight: float | torch.Tensor = 1.0
-
-    def scaled(self, by: Tensor[Float, ""]) -> "Sample":
-        return self._replace(x=self.x * by)
-
-
-@pytest.mark.parametrize("record", [Batch, Sample])
-def test_a_records_fields_share_their_axes(record):
-    made = record(ones(2, 3), y=ones(2).long())
-    for twin in (copy.deepcopy(made), pickle.loads(pickle.dumps(made))):
-        assert type(twin) is record and twin.x.shape == (2, 3)
-    with pytest.raises(TensorTypeError, match=rf"^{record.__name__}\(\) needs y"):
-        record(ones(2, 3), ones(3).long())
-
-
-def test_replacing_a_field_is_checked():
-    batch, sample = Batch(ones(2, 3), ones(2).long()), Sample(ones(2, 3), ones(2).long())
-    assert sample.scaled(torch.tensor(2.0)).x.sum() == 12
-    with pytest.raises(TensorTypeError):
-        dataclasses.replace(batch, y=ones(3).long(), scale=1)
-    with pytest.raises(TensorTypeError):
-        sample._replace(y=ones(3).long())
-    with pytest.raises(TensorTypeError, match="needs scale to be float"):
-        Batch(batch.x, batch.y, scale="1")
-
-
-def test_named_tuples_are_collated():
-    assert default_collate([Sample(ones(3), torch.tensor(1))] * 2).x.shape == (2, 3)
-
-
-def test_the_wrong_order_of_decorators_is_pointed_out():
-    with pytest.warns(UserWarning, match="put @tensorchecked above @dataclass") as caught:
-
-        @dataclass
-        @tensorchecked
-        class Wrong:
-            x: Row
-
-    assert caught[0].filename == __file__

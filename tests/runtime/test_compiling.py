@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypedDict, cast
 
 import jaxtyping
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -211,6 +212,34 @@ class Record:
 
 
 @tensorchecked
+@dataclass
+class Filled:
+    x: Tensor[Float, "B D"]
+    total: Tensor[Float, "B"] = field(init=False)
+
+    def __post_init__(self):
+        self.total = self.x.sum(1)
+
+
+@dataclass
+class Heir(Filled):
+    tag: int = 0
+
+
+@tensorchecked
+def sized(x: Tensor[Float, "B {n}"], n: int) -> Tensor[Float, "B {n}"]:
+    return x + 1
+
+
+@tensorchecked
+def listed(batch: tuple[Tensor[Float, "B D"], Tensor[Long, "B"]]) -> Tensor[Float, "B D"]:
+    return batch[0] + 1
+
+
+FOUR = np.int64(4)
+
+
+@tensorchecked
 def rows(x: Tensor[Float, "B D"]) -> Iterator[Tensor[Float, "D"]]:
     yield x[0]
     yield x[1]
@@ -243,6 +272,11 @@ def in_checked_ops(x, y):
 BODIES = {
     "named tuple": lambda x, y: Pair(x, y).x + 1,
     "dataclass": lambda x, y: Record(x, y).x + 1,
+    "late field": lambda x, y: Filled(x).total + 1,
+    "heir": lambda x, y: Heir(x).total + 1,
+    "numpy size": lambda x, y: sized(x, FOUR),
+    "list for a tuple": lambda x, y: listed([x, y]),
+    "vmap": lambda x, y: torch.vmap(lambda pair: pair.x.sum())(Pair(x, y)),
     "generator": lambda x, y: sum(rows(x)),
     "wrapped function": lambda x, y: wrapped(x),
     "ops=True": lambda x, y: with_ops(x),
@@ -256,6 +290,12 @@ BODIES = {
 def test_no_graph_break_in(name):
     compiled = torch.compile(BODIES[name], backend="eager", fullgraph=True)
     torch.testing.assert_close(compiled(*inputs(3)), BODIES[name](*inputs(3)))
+
+
+@pytest.mark.parametrize("make", [lambda x: Pair(x, x).x, lambda x: Heir(x[0]).x])
+def test_a_wrong_record_is_refused(make):
+    with pytest.raises(TensorTypeError, match="needs"):
+        torch.compile(make, backend="eager")(inputs(3)[0])
 
 
 def test_a_compiled_module_runs_inside_checked_ops():

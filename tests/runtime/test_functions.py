@@ -177,7 +177,7 @@ def test_the_result_is_held_to_the_sizes_that_the_arguments_came_with():
         return x.t_()
 
     assert grow(ones(2, 3)).shape == (3, 2)
-    with pytest.raises(TensorTypeError, match="axis 0 is 3, but A = 2 from an argument"):
+    with pytest.raises(TensorTypeError, match="axis 0 is 3, but A = 2 from axis 0 of x"):
         wrong(ones(2, 3))
 
 

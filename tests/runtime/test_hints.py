@@ -1,5 +1,6 @@
 import enum
-from collections import OrderedDict, deque
+import sys
+from collections import OrderedDict, UserDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import (  # noqa: UP035
     IO,
@@ -26,14 +27,32 @@ import torch
 from beartype.vale import Is
 from typing_extensions import TypeAliasType
 
-from tensortypes import Float, Long, Tensor, TensorTypeError, tensorchecked
+from tensortypes import (
+    Device,
+    Float,
+    Float32,
+    Float64,
+    Long,
+    Meta,
+    Tensor,
+    TensorTypeError,
+    tensorchecked,
+)
 from tensortypes.runtime import explaining
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 Row, Ids = Tensor[Float, "N"], Tensor[Long, "N"]
 two, three, ids = torch.ones(2), torch.ones(3), torch.ones(2).long()
-T = TypeVar("T")
+T, D = TypeVar("T"), TypeVar("D", bound=Float)
+Place = TypeVar("Place", bound=Device)
+Rows = TypeAliasType("Rows", Tensor[D, "N"], type_params=(D,))
+Placed = TypeAliasType("Placed", Tensor[Float, "N", Place] | None, type_params=(Place,))
+Pair = TypeAliasType("Pair", tuple[T, T], type_params=(T,))
+Many = TypeAliasType("Many", list[T], type_params=(T,))
+Both = TypeAliasType("Both", Pair[Rows[D]], type_params=(D,))
+Nested = TypeAliasType("Nested", "T | list[Nested[T]]", type_params=(T,))
+Growing = TypeAliasType("Growing", "T | tuple[Growing[list[T]]]", type_params=(T,))
 Tree = Union[Row, list["Tree"]]  # noqa: UP007
 
 
@@ -49,6 +68,14 @@ class Chain(TypedDict):
 
 
 class Box(Generic[T]): ...
+
+
+class Labelled(TypedDict, Generic[D, T]):
+    x: Tensor[D, "N"]
+    label: T
+
+
+class Doubled(Labelled[Float64, Ids]): ...
 
 
 class Runs(Protocol):
@@ -73,13 +100,17 @@ HINTS = [
     (deque[Row], [deque([two])], [deque([three])]),
     (set[Row], [{two}], [{three}]),
     (Iterable[Row], [[two], {"a": two}.values()], [[three], 1]),
-    (tuple[Row, Ids, int], [(two, ids, 1)], [(two, ids), (ids, two, 1), [two, ids, 1]]),
-    (tuple[Row, ...], [(), (two, two)], [(two, three)]),
+    (tuple[Row, Ids, int], [(two, ids, 1), [two, ids, 1]], [(two, ids), (ids, two, 1), [two] * 3]),
+    (tuple[Row, ...], [(), (two, two), [two]], [(two, three), [three], {two}]),
     (tuple[()], [()], [(1,)]),
-    (tuple[int, int], [(1, 2), torch.Size([1, 2])], [(1, "2")]),
+    (tuple[int, int], [(1, 2), torch.Size([1, 2])], [(1, "2"), [1, 2]]),
+    (tuple[int, int], [(np.int64(1), 2)], [(np.float32(1), 2)]),
     (Tuple, [(1,), ()], [[1]]),  # noqa: UP006
     (tuple[int, *tuple[str, ...]], [(1, "a", "b")], [[1]]),
     (dict[str, Row], [{"a": two}, OrderedDict(a=two)], [{"a": two, "b": three}, {1: two}]),
+    (dict[str, Row], [UserDict(a=two)], [UserDict(a=three), [two]]),
+    (dict[str, int], [{"a": 1}], [UserDict(a=1)]),
+    (Batch, [UserDict(x=two, name="")], [UserDict(x=two), UserDict(x=three, name="")]),
     (Mapping[str, list[tuple[Row, ...]]], [{"a": [(two,)]}], [{"a": [(two,), (two, three)]}]),
     (
         Batch,
@@ -90,9 +121,26 @@ HINTS = [
     (Annotated[Row, Is[lambda x: not x.requires_grad]], [two], [torch.nn.Parameter(two), three]),
     (NewType("Scores", Row), [two], [three]),
     (TypeAliasType("Scores", list[Row]), [[two]], [[three]]),
+    (Rows[Float64], [two.double()], [two, three.double()]),
+    (tuple[Rows[Float32], Rows[Float64]], [(two, two.double())], [(two.half(), two.half())]),
+    (tuple[Rows, Rows[Any]], [(two, two.double())], [(two, ids), (ids, two)]),
+    (Placed[Meta], [None, two.to("meta")], [two]),
+    (Pair[Row], [(two, two)], [(ids, two), (two, three)]),
+    (Pair[Pair[Ids]], [((ids, ids),) * 2], [((ids, ids), (ids, two))]),
+    (Pair, [(1, two)], [(1,)]),
+    (Many[int], [[1]], [["a"]]),
+    (Both[Float64], [(two.double(),) * 2], [(two, two)]),
+    (
+        Labelled[Float32, int],
+        [{"x": two, "label": 1}],
+        [{"x": two.half(), "label": 1}, {"x": two, "label": ""}],
+    ),
+    (Doubled, [{"x": two.double(), "label": ids}], [{"x": two, "label": ids}]),
+    (Growing[Row], [two, ([two],)], [([three],)]),
     (torch.nn.Parameter, [torch.nn.Parameter(two)], [two]),
-    (int, [1, True], [1.0, "1", torch.tensor(1)]),
-    (float, [1.0, 1], ["1", None]),
+    (int, [1, True, np.int64(1), np.uint8(1)], [1.0, "1", torch.tensor(1), np.float64(1)]),
+    (float, [1.0, 1, np.float32(1), np.int64(1)], ["1", None]),
+    (bool, [True, np.True_], [1]),
     (None, [None], [0]),
     (list[int], [[], [1]], [["a"], (1,)]),
     (List[str], [["a"]], [[1]]),  # noqa: UP006
@@ -111,7 +159,10 @@ HINTS = [
     (TypeVar("Either", int, str), [1, "1"], [1.5]),
     *((hint, [1, two], []) for hint in (Any, object, T, Runs, Self, Row | Any, IO[str])),
 ]
-RECURSIVE = [
+SLOW = [
+    (Nested[Row], [two, [[two], two]], [[[three]], [[ids]]]),
+    (list[int], [[np.int64(1)]], [[np.float64(1)]]),
+    (Row | int, [np.int64(1)], [np.float64(1)]),
     (Tree, [two, [two, [[two]]]], [[two, [[three]]], [[[1]]]]),
     (
         Chain,
@@ -138,7 +189,7 @@ def gives(hint):
 
 
 @pytest.mark.parametrize("make", [takes, gives])
-@pytest.mark.parametrize(("hint", "right", "wrong"), HINTS + RECURSIVE, ids=lambda v: str(v)[:30])
+@pytest.mark.parametrize(("hint", "right", "wrong"), HINTS + SLOW, ids=lambda v: str(v)[:30])
 def test_a_hint_accepts_and_refuses(make, hint, right, wrong):
     function = make(hint)
     for value in right:
@@ -154,6 +205,22 @@ def test_right_values_never_need_the_slow_path(make, monkeypatch):
     monkeypatch.delattr(explaining, "check_result")
     for hint, right, _ in HINTS:
         assert all(make(hint)(two, value) is value for value in right)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the type statement")
+def test_the_type_statement(load):
+    module = load("""
+        from tensortypes import Float, Float64, SameFloat, Tensor, tensorchecked
+        type Row[D: Float] = Tensor[D, "N"]
+        type Tree[T] = T | list[Tree[T]]
+        type Ends[T, *Ts, U] = tuple[T, U]
+        @tensorchecked
+        def same[F: Float](x: Row[F], y: Tree[Row[F]], z: Ends[int, str, str, Row[Float64]]): ...
+    """)
+    module.same(two, [[two]], (1, two.double()))
+    for y, z in [([[two.double()]], (1, two.double())), (two, (1, two))]:
+        with pytest.raises(TensorTypeError):
+            module.same(two, y, z)
 
 
 def test_an_iterator_is_not_used_up():

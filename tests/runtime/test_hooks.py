@@ -3,11 +3,12 @@ import subprocess
 import sys
 import traceback
 import warnings
+from pathlib import Path
 
 import pytest
 import torch
 
-from tensortypes import TensorTypeError, install_import_hook
+from tensortypes import TensorTypeError, install_import_hook, tensorchecked
 
 ones = torch.ones
 MODELS = '''\
@@ -16,7 +17,7 @@ from __future__ import annotations
 
 import dataclasses, functools, typing
 import torch
-from tensortypes import Float, Long, Tensor
+from tensortypes import Float, Long, Tensor, tensorchecked
 
 if typing.TYPE_CHECKING:
     from decimal import Decimal
@@ -40,14 +41,30 @@ def outer(y):
 def priced(x: Tensor[Float, "N"], price: Decimal):
     return "ran"
 
+def paired(pair: tuple[Tensor[Float, "N"], Decimal]):
+    return "ran"
+
+def files(folder: str) -> list[str]:
+    return folder
+
+class Loose:
+    def run(self, x: Tensor[Float, "N"], name: str): ...
+
+@tensorchecked
+class Strict:
+    def run(self, x: Tensor[Float, "N"], name: str): ...
+
 def hidden(x: Tensor[Missing, "N"]): ...
 
 @dataclasses.dataclass
 class Batch:
     x: Tensor[Float, "N"]
+    parent: Batch | None = None
+    price: Decimal | None = None
 
 class Pair(typing.NamedTuple):
     x: Tensor[Float, "N"]
+    rest: Pair | Decimal | None = None
 
 class Model(torch.nn.Module):
     def forward(self, x: Tensor[Float, "N"]) -> Model:
@@ -103,13 +120,96 @@ def test_the_module_is_otherwise_the_same(models):
     assert models.exempt(ones(2, 2)) == "ran"
 
 
-def test_a_name_for_type_checkers_only_gets_a_warning_and_the_rest_is_checked(models):
-    with pytest.warns(RuntimeWarning, match=r"unchecked: priced\(\), annotation of price"):
-        assert models.priced(ones(2), 1) == "ran"
+@pytest.mark.filterwarnings("error")
+def test_a_name_for_type_checkers_only_is_passed_by_and_the_rest_is_checked(models):
+    assert models.priced(ones(2), 1) == models.paired((ones(2), 1)) == "ran"
     with pytest.raises(TensorTypeError, match="needs x"):
         models.priced(ones(2, 2), 1)
+    with pytest.raises(TensorTypeError, match=r"needs pair\[0\]"):
+        models.paired((ones(2, 2), 1))
     with pytest.raises(TensorTypeError, match="'Missing' is not defined"):
         models.hidden(ones(2))
+
+
+def test_all_hints_checks_plain_ones_and_warns_of_those_that_it_cannot_read(app):
+    with install_import_hook("hooked_app", all_hints=True):
+        models = importlib.import_module("hooked_app.models")
+    with pytest.raises(TensorTypeError, match="needs folder to be str"):
+        models.files(app)
+    with pytest.warns(RuntimeWarning, match=r"unchecked: priced\(\), annotation of price"):
+        assert models.priced(ones(2), 1) == "ran"
+
+
+def test_a_function_with_plain_hints_only_is_left_as_it_is(models):
+    assert models.files(1) == 1
+    assert not hasattr(models.files, "__wrapped__")
+
+
+def test_a_decorator_that_is_written_by_hand_still_checks_plain_hints(models):
+    for call in (models.Strict().run, tensorchecked(models.Loose.run).__get__(models.Loose())):
+        with pytest.raises(TensorTypeError, match="needs name to be str"):
+            call(ones(2), 1)
+        assert not hasattr(call.__wrapped__, "__wrapped__")
+    assert models.Loose().run(ones(2), 1) is None
+
+
+two, three = ones(2), ones(3)
+# An annotation, values that a hook lets pass where N is 2, and values that it refuses.
+TENSOR_PARTS = [
+    ("torch.Tensor", [None, (two, two)], []),
+    ("tuple[torch.Tensor]", [(two, two)], []),
+    ("torch.Tensor[B, T]", [1], []),
+    ("'the batch'", [1], []),
+    ("Json", [object()], []),
+    ("Row | None", [two, None], [three, 1]),
+    ("Row | str", [two, Path()], [three]),
+    ("Row | torch.Tensor", [three], []),
+    ("list[Row] | str", [[two], Path()], [[three]]),
+    ("list[Row]", [(two,)], [(three,), two]),
+    ("tuple[Row, str]", [(two, Path())], [(three, ""), (two,)]),
+    ("tuple[Row, np.ndarray[int]]", [(two, 1)], [(three, 1)]),
+    ("dict[str, Row]", [{1: two}], [{1: three}]),
+    ("Keys", [{"x": two}, {"x": two, "name": 1}], [{"name": ""}, {"x": three}]),
+    ("Tree", [[two, [Path()]]], [[[three]]]),
+    ("jaxtyping.Float[torch.Tensor, 'N']", [two], [three, None]),
+]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("hint", "right", "wrong"), TENSOR_PARTS, ids=[t[0] for t in TENSOR_PARTS])
+def test_only_what_an_annotation_says_of_tensors_is_checked(app, hint, right, wrong):
+    (app / "hooked_app" / "parts.py").write_text(f"""
+from __future__ import annotations
+import typing, jaxtyping, torch, tensortypes as tt
+Row = tt.Tensor[tt.Float, "N"]
+Json = typing.Union[int, list["Json"]]
+Tree = typing.Union[Row, str, list["Tree"]]
+class Keys(typing.TypedDict):
+    x: Row
+    name: str
+def takes(size: Row, value: {hint}) -> {hint}:
+    return value
+""")
+    with install_import_hook("hooked_app"):
+        takes = importlib.import_module("hooked_app.parts").takes
+    assert all(takes(two, value) is value for value in right)
+    for value in wrong:
+        with pytest.raises(TensorTypeError, match="needs value"):
+            takes(two, value)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="needs lazy annotations")
+@pytest.mark.filterwarnings("error")
+def test_lazy_annotations_work_as_postponed_ones_do(app):
+    lazy = MODELS.replace("from __future__ import annotations", "")
+    (app / "hooked_app" / "models.py").write_text(lazy)
+    with install_import_hook("hooked_app"):
+        models = importlib.import_module("hooked_app.models")
+    calls = [models.Batch, models.Pair, models.Model(), lambda x: models.priced(x, 1)]
+    for call in (*calls, lambda x: models.paired((x, 1))):
+        call(ones(2))
+        with pytest.raises(TensorTypeError, match="it is 2-D"):
+            call(ones(2, 2))
 
 
 def test_the_bytecode_cache_leaks_in_neither_direction(app):
@@ -172,7 +272,9 @@ def test_package(): total(torch.ones(2, 2))
 def test_module(tmp_path: object) -> None: takes("1")
 def test_assert() -> None: assert 1 + 1 == 3
 """
-    status, output = run_pytest(app, test, "--tensortypes-packages=hooked_app, test_it")
+    status, output = run_pytest(
+        app, test, "--tensortypes-packages=hooked_app, test_it", "--tensortypes-all-hints"
+    )
     assert status == 1 and "3 failed" in output
     assert "total() needs x" in output and "takes() needs n" in output
     assert "assert (1 + 1) == 3" in output
@@ -205,12 +307,17 @@ from IPython.core.interactiveshell import InteractiveShell
 shell = InteractiveShell.instance()
 shell.showtraceback = lambda *_, **__: None
 define = 'def f(x: Tensor[Float, "N"]) -> "Later": return 1\\nLater = int'
+plain = 'def g(n: int): pass\\ng(None)'
 for cell in ("import torch; from tensortypes import Float, Tensor", "%load_ext tensortypes",
              "%reload_ext tensortypes", define, "y = f(torch.ones(2))", "y = f(torch.ones(2, 2))",
+             plain, "%tensortypes all-hints", plain,
              "%unload_ext tensortypes", define, "y = f(torch.ones(2, 2))"):
     error = shell.run_cell(cell).error_in_exec
     print(type(error).__name__ if error else "ok", end=" ")
 """
     command = [sys.executable, "-c", f"import os; os.environ['IPYTHONDIR'] = os.getcwd()\n{script}"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
-    assert run.stdout.split() == ["ok"] * 5 + ["TensorTypeError"] + ["ok"] * 3, run.stderr
+    assert (
+        run.stdout.split()
+        == ["ok"] * 5 + ["TensorTypeError", "ok", "ok", "TensorTypeError"] + ["ok"] * 3
+    ), run.stderr

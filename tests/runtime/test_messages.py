@@ -67,6 +67,7 @@ def test_the_reason_and_the_fix(hint, value, reason, fix):
     ("hint", "value", "words", "fix"),
     [
         (Tensor[Float, "B"], np.ones(2), 'got ndarray[float64, "2"]', "torch.as_tensor()"),
+        (str, np.int64(1), "y to be str, got numpy.int64", "convert it"),
         (Tensor[Float, "B"], None, "got None", "add | None"),
         (float, torch.tensor(1.0), 'y to be float, got Tensor[Float32, "", CPU]', ".item()"),
         (list[int], ["a"], "y[0] to be int, got str", "convert it"),
@@ -78,6 +79,25 @@ def test_a_value_of_another_class(hint, value, words, fix):
     first, last = message(hint, value)
     assert words in first
     assert fix in last
+
+
+@pytest.mark.parametrize(
+    ("hint", "value", "origin"),
+    [
+        (Tensor[Float, "... N"], ones(4, 2), "axis -1 of x"),
+        (tuple[int, Tensor[Float, "N"]], (1, ones(2)), "axis 0 of x[1]"),
+        (list[Tensor[Float, "N"]], [ones(2)], "axis 0 of an item of x"),
+        (Tensor[Float, "N"] | Tensor[Float, "1 N"], ones(2), "an argument"),
+    ],
+)
+def test_a_wrong_result_names_the_argument_that_gave_the_size(hint, value, origin):
+    @tensorchecked
+    def f(x: hint) -> Tensor[Float, "N"]:
+        return ones(3)
+
+    with pytest.raises(TensorTypeError) as caught:
+        f(value)
+    assert f"N = 2 from {origin}\n" in str(caught.value)
 
 
 @pytest.mark.parametrize("hint", [int, list[int], Literal[1], Tensor[Long, "1"], dict[int, int]])

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 import weakref
 from collections.abc import Iterator
 from dataclasses import InitVar, dataclass
@@ -132,6 +133,58 @@ def test_inherited_fields_are_resolved_in_their_own_module(load):
     assert Derived(ones(2).long(), {"ids": ones(2).long(), "x": ones(2)})
     with pytest.raises(TensorTypeError, match=r"keys\['ids'\].*\n.*N = 2 from axis 0 of ids"):
         Derived(ones(2).long(), {"ids": ones(3).long(), "x": ones(2)})
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="needs lazy annotations")
+def test_lazy_annotations(load):
+    module = load("""
+        import dataclasses, typing
+        from tensortypes import Float, Tensor, tensorchecked
+        class Keys(typing.TypedDict):
+            x: Row
+            rest: typing.NotRequired[Keys]
+        @tensorchecked
+        def early(keys: Keys, later: Node | None = None) -> Row:
+            return keys["x"]
+        @tensorchecked
+        def never(x: Row, missing: Missing): ...
+        @tensorchecked
+        @dataclasses.dataclass
+        class Node:
+            x: Row
+            parent: Node | None = None
+            twin: Row = dataclasses.field(init=False)
+            def __post_init__(self) -> None:
+                self.twin = self.x[:2]
+        @dataclasses.dataclass
+        class Leaf(Node):
+            other: Leaf | Missing | None = None
+        @tensorchecked
+        class Pair(typing.NamedTuple):
+            x: Row
+            rest: Pair | None = None
+            def again(self) -> Pair:
+                return self
+        Row = Tensor[Float, "N"]
+    """)
+    for record in (module.Node, module.Leaf, module.Pair):
+        assert record(ones(2), record(ones(2)))
+        for wrong in [(ones(2, 2),), (ones(2), 1)]:
+            with pytest.raises(TensorTypeError, match="needs"):
+                record(*wrong)
+    assert len(module.early({"x": ones(2)})) == len(module.Pair(ones(2)).again()) == 2
+    with pytest.raises(TensorTypeError, match="needs twin"):
+        module.Node(ones(3))
+    with pytest.raises(TensorTypeError, match=r"keys\['rest'\]\['x'\]"):
+        module.early({"x": ones(2), "rest": {"x": ones(3)}})
+    with pytest.raises(TensorTypeError, match=r"of missing: .*'Missing' is not defined"):
+        module.never(ones(2), 1)
+    with pytest.raises(TensorTypeError, match=r'annotation of x: .*write "B T"'):
+        load("""
+            from tensortypes import Float, Tensor, tensorchecked
+            @tensorchecked
+            def malformed(x: Tensor[Float, "B, T"]): ...
+        """)
 
 
 def test_an_unresolvable_annotation_is_an_error_at_every_call():
