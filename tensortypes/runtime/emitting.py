@@ -37,6 +37,8 @@ class Emitter:
         self.locals: dict[Key, str] = {}
         self.sure: set[Key] = set()
         self.touched: set[Key] = set()
+        # Bound by a line that always runs, before any line reads them.
+        self.fresh: set[Key] = set()
         self._constants: dict[int, str] = {}
         self._attributes: dict[str, str] = {}
         self._serial = count()
@@ -98,5 +100,7 @@ class Emitter:
         self.mark_bound(key)
 
     def mark_bound(self, key: Key) -> None:
+        if self.depth == 0 and key not in self.touched and key[0] != "loose":
+            self.fresh.add(key)
         self.sure.add(key)
         self.touched.add(key)

@@ -9,6 +9,8 @@ from types import CodeType, FrameType, FunctionType, TracebackType
 from tensortypes.spec.grammar import AnnotationError
 
 GUARD_FILE = "<tensorchecked>"
+# Older torch.compile gives all functions that have no source one limit of recompilations.
+linecache.cache[GUARD_FILE] = (0, None, [], GUARD_FILE)
 
 
 class TensorTypeError(TypeError):

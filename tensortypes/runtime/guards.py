@@ -3,6 +3,7 @@
 Parameters are `a0, a1, ...` in the code object's order, and the value to check afterwards is `r`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,11 +17,12 @@ from tensortypes.runtime.emitting import Emitter
 from tensortypes.runtime.errors import GUARD_FILE
 from tensortypes.runtime.nodes import ANYTHING, Node, holds_arrays, keys_of
 from tensortypes.runtime.scalars import with_numpy
-from tensortypes.runtime.signatures import NO_DEFAULT, Signature
+from tensortypes.runtime.signatures import NoDefault, Signature
 from tensortypes.runtime.tensor_guards import TensorGuard
+from tensortypes.spec.grammar import Pattern
 
 # Python refuses more than 20 nested loops and `try` blocks.
-_DEEPEST = 14
+_DEEPEST = 12
 
 
 # Older tracers cannot read slots.
@@ -63,10 +65,14 @@ def build_guard(signature: Signature, traced: bool) -> Guard:
 
 
 class GuardWriter:
-    def __init__(self, signature: Signature, traced: bool) -> None:
+    """`inlined` lines for the arguments and for the result run in one frame."""
+
+    def __init__(self, signature: Signature, traced: bool, inlined: bool = False) -> None:
         self.signature = signature
         self.out = Emitter(traced)
-        self.tensors = TensorGuard(self.out, signature.names)
+        self.tensors = TensorGuard(
+            self.out, signature.names, _repeated(signature) if inlined else ()
+        )
         self.out.locals = {key: f"b{index}" for index, key in enumerate(signature.keys)}
         self.values = "".join(f"a{index}, " for index in range(len(signature.names)))
         self.state = "".join(f"{local}, " for local in self.out.locals.values())
@@ -75,8 +81,6 @@ class GuardWriter:
 
     def arguments(self, failure: str) -> list[str]:
         out = self.out
-        if out.locals:
-            out.line(f"{' = '.join(out.locals.values())} = None")
         for name in self.signature.attributes:
             self.tensors.bind_attribute(name)
         for position, parameter in enumerate(self.signature.parameters):
@@ -84,14 +88,15 @@ class GuardWriter:
             node, default = parameter.node, parameter.default
             if not self.is_wanted(node):
                 continue
-            if default is NO_DEFAULT or _admits(node, default):
+            if default is NoDefault or _admits(node, default):
                 self.check(node, value)
             else:
                 with out.block(f"if {value} is not {out.constant(default)}"):
                     self.check(node, value)
         out.failure = failure.format(-1)
         self.tensors.finish()
-        return out.take_lines()
+        unset = [local for key, local in out.locals.items() if out.traced or key not in out.fresh]
+        return [f"{' = '.join(unset)} = None"] * bool(unset) + out.take_lines()
 
     def result(self, node: Node, failure: str) -> list[str]:
         """To be called after `arguments`. The lines leave the arguments' bindings as they are."""
@@ -221,6 +226,13 @@ class GuardWriter:
                     with out.block(f"if {key} in {value}"):
                         out.line(f"{item} = {value}[{key}]")
                         self.check(field, item)
+
+
+def _repeated(signature: Signature) -> set[Pattern]:
+    roots = (*(parameter.node for parameter in signature.parameters), *signature.results)
+    parts = (part for root in roots for part in nodes.walk(root))
+    counts = Counter(part.spec.shape for part in parts if isinstance(part, nodes.Array))
+    return {pattern for pattern, count in counts.items() if pattern and count > 1}
 
 
 def _admits(node: Node, default: object) -> bool:

@@ -73,14 +73,9 @@ def inline_wrapper(
         if not lines:
             return []
         # The slow path runs outside the handler, or its error would be chained to the doubt.
-        guarded = [
-            "doubt = False",
-            "try:",
-            *indented(lines),
-            "except Exception:",
-            "    doubt = True",
-        ]
-        return [*guarded, "if doubt:", *indented(reporting(statement, blame_caller))]
+        guarded = ["try:", *indented([*lines, "break"]), "except Exception:", "    pass"]
+        # The loop runs once. It is a jump over the slow path, which is cheaper than a flag.
+        return ["while True:", *indented([*guarded, *reporting(statement, blame_caller), "break"])]
 
     def invoking(kept: Collection[int], items: Sequence[str] = ()) -> list[str]:
         lines = form.handing_over({0, *kept} if after or form.has_receiver else kept, items)
@@ -96,7 +91,7 @@ def inline_wrapper(
     ]
 
     def inlined(signature: Signature) -> CodeType:
-        writer = GuardWriter(signature, traced=False)
+        writer = GuardWriter(signature, traced=False, inlined=True)
         state = f"({writer.state})"
         before = doubting(
             writer.arguments("raise Doubt"), f"{state} = checks.settle_arguments({values})", True

@@ -107,7 +107,13 @@ class Again(Node):
     target: list[Node] = field(default_factory=list)
 
 
-ANYTHING = Node("object")
+class _Anything(Node):
+    def __reduce__(self) -> str:
+        """cloudpickle copies a wrapper with its checks, and this node is known by identity."""
+        return "ANYTHING"
+
+
+ANYTHING: Node = _Anything("object")
 
 
 def walk(node: Node) -> Iterator[Node]:

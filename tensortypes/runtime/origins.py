@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tensortypes.runtime import nodes
 from tensortypes.runtime.bindings import RELEASED, Site
 from tensortypes.runtime.nodes import Key, Node
-from tensortypes.runtime.signatures import NO_DEFAULT, Signature
+from tensortypes.runtime.signatures import NoDefault, Signature
 from tensortypes.spec.grammar import Name
 
 
@@ -17,7 +17,7 @@ def origin_of(key: Key, signature: Signature) -> Site | None:
     places = [
         place
         for p in signature.parameters
-        for place in _places(key, p.name, p.node, certain=p.default is NO_DEFAULT)
+        for place in _places(key, p.name, p.node, certain=p.default is NoDefault)
     ]
     certain = next((site for site, is_certain in places if is_certain), None)
     return certain or (places[0][0] if len(places) == 1 else None)

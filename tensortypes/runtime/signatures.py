@@ -34,7 +34,6 @@ _Read: TypeAlias = Callable[[object, Scope], tuple[Node, ...]]
 
 RESULT, YIELDED, SENT = range(3)
 RESULT_LABELS = ("its result", "each value it yields", "each value sent to it")
-NO_DEFAULT = object()
 _STREAMS = (
     *(abc.Generator, abc.Iterator, abc.Iterable),
     *(abc.AsyncGenerator, abc.AsyncIterator, abc.AsyncIterable),
@@ -42,6 +41,10 @@ _STREAMS = (
 _NAMES = "|".join(NAMES)
 _OUR_ANNOTATION = re.compile(rf"\bTensor\[\s*(\w+\.)?({_NAMES})\b")
 _JAXTYPING_ANNOTATION = re.compile(rf"\b(?!Tensor)({_NAMES})\[")
+
+
+class NoDefault:
+    """Stands for no default. As a class, it stays itself when a wrapper is pickled."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,8 +147,8 @@ def read_signature(source: Source, last_chance: bool) -> Signature | Draft:
             node = Entries(node.text, (dict,), ANYTHING, node)
         elif index >= code.co_argcount + code.co_kwonlyargcount:
             node = Each(node.text, (tuple,), node)
-        default = defaults.get(name, NO_DEFAULT)
-        default = NO_DEFAULT if isinstance(default, torch.Tensor) else default
+        default = defaults.get(name, NoDefault)
+        default = NoDefault if isinstance(default, torch.Tensor) else default
         parameters.append(Parameter(name, index, node, default))
     results: tuple[Node, ...] = ()
     if source.with_result:

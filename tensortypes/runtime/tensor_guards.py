@@ -1,6 +1,6 @@
 """The lines of a guard that check one tensor's dtype, shape and device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
@@ -25,24 +25,45 @@ def _members(options: frozenset[str]) -> frozenset[torch.dtype]:
     return frozenset(dtype for dtype, known in DTYPES.items() if known.options <= options)
 
 
+def _is_exact(pattern: Pattern) -> bool:
+    """Whether, once a shape has fitted, that shape alone fits."""
+    run, axes = pattern.variadic, (*pattern.before, *pattern.after)
+    if run and (run.broadcast or not run.name):
+        return False
+    return all(isinstance(axis.size, int | Name) and not axis.broadcast for axis in axes)
+
+
 class TensorGuard:
-    def __init__(self, out: Emitter, names: Sequence[str]) -> None:
+    """A `repeated` pattern's first shape is saved: comparing with it is the fastest check."""
+
+    def __init__(self, out: Emitter, names: Sequence[str], repeated: Collection[Pattern]) -> None:
         self.out = out
         self.names = names
+        self.repeated = repeated
+        self.saved_shapes: dict[Pattern, str] = {}
 
     def check(self, node: Array, value: str, last_shape: str | None = None) -> None:
         """In a loop, `last_shape` holds the previous item's, which need not be checked again."""
         out, spec = self.out, node.spec
-        out.fail_if(f"not isinstance({value}, {out.constant(node.cls)})")
+        cls = out.constant(node.cls)
+        shortcut = "" if out.traced else f"type({value}) is not {cls} and "
+        out.fail_if(f"{shortcut}not isinstance({value}, {cls})")
         if node.outline and not out.traced:
             out.fail_if(f"not isinstance({value}, {out.constant(node.outline)})")
         self.dtype(spec.dtype, value)
-        if spec.shape and last_shape and not out.traced:
+        if spec.shape in self.saved_shapes:
+            out.fail_if(f"{value}.shape != {self.saved_shapes[spec.shape]}")
+        elif (
+            spec.shape and spec.shape in self.repeated and out.depth == 0 and _is_exact(spec.shape)
+        ):
+            saved = self.saved_shapes[spec.shape] = out.temporary()
+            self.shape(spec.shape, f"({saved} := {value}.shape)")
+        elif spec.shape and last_shape and not out.traced:
             with out.block(f"if {value}.shape != {last_shape}"):
-                self.shape(spec.shape, value)
+                self.shape(spec.shape, f"{value}.shape")
                 out.line(f"{last_shape} = {value}.shape")
         elif spec.shape:
-            self.shape(spec.shape, value)
+            self.shape(spec.shape, f"{value}.shape")
         self.device(spec.device, value)
 
     def bind_attribute(self, name: Name) -> None:
@@ -100,13 +121,13 @@ class TensorGuard:
             key: Key = ("device", wanted.variable)
             out.bind(key, f"{value}.device", f"{value}.device != {out.locals[key]}")
 
-    def shape(self, pattern: Pattern, value: str) -> None:
+    def shape(self, pattern: Pattern, shape: str) -> None:
         out, run = self.out, pattern.variadic
         axes = (*pattern.before, *pattern.after)
         if run and not run.name and not axes:
             return
         if out.traced or not self.is_settled(pattern):
-            self.unpack(pattern, value)
+            self.unpack(pattern, shape)
             return
         # Comparing the whole shape is faster than unpacking it.
         sizes = [axis.size for axis in axes if axis.size is not None]
@@ -115,13 +136,13 @@ class TensorGuard:
         parts = [self.code(size, arguments) for size in sizes]
         if run:
             parts.insert(len(pattern.before), f"*{out.locals['run', run.name or '']}")
-        unequal = f"{value}.shape != ({''.join(f'{part}, ' for part in parts)})"
+        unequal = f"{shape} != ({''.join(f'{part}, ' for part in parts)})"
         if not arguments:
             out.fail_if(unequal)
             return
         odd = [f"type({argument}) is not int" for argument in arguments.values()]
         with out.block(f"if {' or '.join([*odd, unequal])}"):
-            self.unpack(pattern, value)
+            self.unpack(pattern, shape)
 
     def is_settled(self, pattern: Pattern) -> bool:
         """Whether exactly one shape fits, given what is certainly bound."""
@@ -136,12 +157,12 @@ class TensorGuard:
             for axis in (*pattern.before, *pattern.after)
         )
 
-    def unpack(self, pattern: Pattern, value: str) -> None:
+    def unpack(self, pattern: Pattern, shape: str) -> None:
         out, run = self.out, pattern.variadic
         axes = (*pattern.before, *pattern.after)
         if out.traced or not axes:
             if not run or axes:
-                out.fail_if(f"len({value}.shape) {'<' if run else '!='} {len(axes)}")
+                out.fail_if(f"len({shape}) {'<' if run else '!='} {len(axes)}")
             if not run and not axes:
                 return
         targets, later = [], []
@@ -157,7 +178,7 @@ class TensorGuard:
         if run:
             targets.insert(len(pattern.before), f"*{middle}")
         # Unpacking checks the rank at no cost.
-        out.line(f"{', '.join(targets)}, = {value}.shape")
+        out.line(f"{', '.join(targets)}, = {shape}")
         for axis, size in later:
             self.axis(axis, size)
         if run and run.name:
@@ -242,7 +263,9 @@ class TensorGuard:
         out, value = self.out, f"a{self.names.index(leaf.path[0])}"
         for name in leaf.path[1:]:
             owner, value = value, out.temporary()
-            out.line(f"{value} = None if {owner} is None else {owner}.{out.attribute(name)}")
+            read = f"{owner}.{out.attribute(name)}"
+            is_self = (owner, self.names[0]) == ("a0", "self")
+            out.line(f"{value} = {read if is_self else f'None if {owner} is None else {read}'}")
         return value
 
     def code(self, expression: Expression, arguments: dict[Argument, str]) -> str:

@@ -49,7 +49,13 @@ def test_an_argument_is_freed_when_the_function_drops_it(load, ops, hint, parame
             return x, seen() is None
         Later = Row
         freed = [{call}[1], {call}[1]]
+        f = f.__wrapped__
+        freed_unchecked = {call}[1]
     """)
+    if not module.freed_unchecked:
+        pytest.skip(
+            "Python itself holds the arguments, as it does under torch.compile's frame hook"
+        )
     assert module.freed == [True, True]
 
 
