@@ -5,7 +5,8 @@ of attributes into the compiled code object.
 """
 
 import builtins
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from sys import intern
@@ -51,12 +52,18 @@ class Emitter:
 
     def attribute(self, name: str) -> str:
         """A placeholder for a user's attribute, which `with_attributes` replaces."""
-        placeholder = f"n{next(self._serial)}"
-        self._attributes[placeholder] = intern(name)
-        return placeholder
+        return self._attributes.setdefault(intern(name), f"n{len(self._attributes)}")
 
-    def with_attributes(self, code: CodeType) -> CodeType:
-        return code.replace(co_names=tuple(self._attributes.get(n, n) for n in code.co_names))
+    def with_attributes(self, build: Callable[[list[str]], CodeType], lines: list[str]) -> CodeType:
+        """The code that `build` makes of the lines, with the real names of the attributes."""
+        real = {placeholder: name for name, placeholder in self._attributes.items()}
+        code = build(lines)
+        # torch.compile needs each name once, so one that our code uses too goes into the source.
+        for name in code.co_names:
+            if name in self._attributes and name not in real:
+                lines = [re.sub(rf"\b{self._attributes[name]}\b", name, line) for line in lines]
+                code = build(lines)
+        return code.replace(co_names=tuple(real.get(name, name) for name in code.co_names))
 
     def temporary(self) -> str:
         return f"t{next(self._serial)}"

@@ -51,10 +51,12 @@ def build_guard(signature: Signature, traced: bool) -> Guard:
     writer = GuardWriter(signature, traced)
 
     def function(parameters: str, lines: list[str]) -> FunctionType:
-        source = "\n".join([f"def guard({parameters}):", *indented(lines)])
+        def build(body: list[str]) -> CodeType:
+            return compile_function("\n".join([f"def guard({parameters}):", *indented(body)]))
+
         # torch.compile counts recompilations by code object, so each guard gets its own.
-        code = compile_function(source).replace(co_name=signature.title)
-        return FunctionType(writer.out.with_attributes(code), writer.out.namespace)
+        code = writer.out.with_attributes(build, lines).replace(co_name=signature.title)
+        return FunctionType(code, writer.out.namespace)
 
     values, state = writer.values, writer.state
     enter = function(values, [*writer.arguments("return {}"), f"return ({state})"])

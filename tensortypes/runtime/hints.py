@@ -30,6 +30,7 @@ from tensortypes.runtime.nodes import (
     Keys,
     Node,
     holds_arrays,
+    walk,
 )
 from tensortypes.runtime.scopes import Scope, Undefined, annotations_of
 from tensortypes.spec.annotation import TensorSpec
@@ -88,9 +89,9 @@ def _word(hint: object) -> str:
 
 
 class _Reader:
-    def __init__(self, scope: Scope, open_: dict[object, Again]) -> None:
+    def __init__(self, scope: Scope, named: dict[tuple[object, object], Again]) -> None:
         self.scope = scope
-        self.open = open_
+        self.named = named
 
     def read(self, hint: Any) -> Node:
         if isinstance(hint, Annotation):
@@ -99,7 +100,8 @@ class _Reader:
             return self.read(Tensor[hint])
         if isinstance(hint, str | ForwardRef):
             name = hint if isinstance(hint, str) else hint.__forward_arg__
-            return self.recursive(name, name, lambda: self.read(resolved(name, self.scope)))
+            key = self.scope.module.get("__name__"), name
+            return self.recursive(key, name, lambda: self.read(resolved(name, self.scope)))
         if hint is None:
             return Instance("None", (NoneType,))
         if hint is object or hint is Undefined:
@@ -122,7 +124,8 @@ class _Reader:
 
     def alias(self, alias: Any, given: tuple[object, ...]) -> Node:
         """A `type` alias or a `TypedDict`, with its arguments."""
-        if sum(isinstance(key, tuple) and key[0] is alias for key in self.open) > _DEEPEST_ALIAS:
+        depth = sum(key[0] is alias and not node.target for key, node in self.named.items())
+        if depth > _DEEPEST_ALIAS:
             return ANYTHING
 
         def read() -> Node:
@@ -137,16 +140,37 @@ class _Reader:
                 raise UnresolvedAnnotationError(f"cannot resolve {alias}: {error}") from None
             return self.read(substitute(value, arguments))
 
-        return self.recursive((alias, repr(given)), alias.__name__, read)
+        # Two classes may print alike, and the arguments of `Annotated` may have no hash.
+        key = (
+            alias,
+            (
+                repr(given),
+                *(
+                    leaf
+                    for part in given
+                    for leaf in _leaves(part)
+                    if isinstance(leaf, type | TypeVar)
+                ),
+            ),
+        )
+        return self.recursive(key, alias.__name__, read)
 
-    def recursive(self, key: object, text: str, read: Callable[[], Node]) -> Node:
-        if key in self.open:
-            return self.open[key]
-        again = self.open[key] = Again(text)
+    def recursive(self, key: tuple[object, object], text: str, read: Callable[[], Node]) -> Node:
+        """Read a named type once. Types that mention each other would otherwise take forever."""
+        if (again := self.named.get(key)) is not None:
+            if not again.target:
+                return again
+            nested = sum(not other.target for other in self.named.values()) > 1
+            loops = nested and any(isinstance(part, Again) for part in walk(again.target[0]))
+            return again if loops else again.target[0]
+        earlier = len(self.named)
+        again = self.named[key] = Again(text)
         try:
             again.target.append(read())
-        finally:
-            del self.open[key]
+        except BadAnnotationError:
+            for unfinished in list(self.named)[earlier:]:
+                del self.named[unfinished]
+            raise
         if again.target[0] is again:
             raise BadAnnotationError(f"{again.text} stands for nothing but itself")
         return again.target[0]
@@ -173,7 +197,7 @@ class _Reader:
         except UnresolvedAnnotationError:
             if hint.__module__ == self.scope.module.get("__name__"):
                 raise
-            return _Reader(self.scope.of_module(hint.__module__), self.open).read(hint.__bound__)
+            return _Reader(self.scope.of_module(hint.__module__), self.named).read(hint.__bound__)
 
     def typed_dict(self, hint: Any, given: tuple[object, ...]) -> Node:
         fields, required = {}, set(hint.__required_keys__)
@@ -188,7 +212,7 @@ class _Reader:
                 required.discard(name)
             elif mark == "Required":
                 required.add(name)
-            fields[name] = _Reader(scope, self.open).read(value)
+            fields[name] = _Reader(scope, self.named).read(value)
         classes = _mappings(dict, *fields.values())
         return Keys(hint.__name__, classes, fields, frozenset(required))
 

@@ -104,7 +104,7 @@ def inline_wrapper(
         )
         namespace.update(writer.out.namespace)
         body = [*traced, *before, *invoke, *result, "return r"]
-        return writer.out.with_attributes(form.code(body))
+        return writer.out.with_attributes(form.code, body)
 
     if checks.signature is not None:
         return _like(function, inlined(checks.signature), namespace)

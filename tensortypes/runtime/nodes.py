@@ -116,20 +116,27 @@ class _Anything(Node):
 ANYTHING: Node = _Anything("object")
 
 
-def walk(node: Node) -> Iterator[Node]:
-    yield node
-    children: tuple[Node, ...] = ()
-    match node:
-        case Choice(options=children) | Fields(fields=children):
-            pass
-        case Both(first=first, second=second) | Entries(key=first, value=second):
-            children = first, second
-        case Each():
-            children = (node.element,)
-        case Keys():
-            children = tuple(node.fields.values())
-    for child in children:
-        yield from walk(child)
+def walk(node: Node, through_recursion: bool = False) -> Iterator[Node]:
+    """The node and its parts, in order. `through_recursion` follows each `Again`, once."""
+    pending, seen = [node], set()
+    while pending:
+        node = pending.pop()
+        if through_recursion:
+            if node in seen:
+                continue
+            seen.add(node)
+        yield node
+        match node:
+            case Choice(options=children) | Fields(fields=children):
+                pending += children[::-1]
+            case Both(first=first, second=second) | Entries(key=first, value=second):
+                pending += second, first
+            case Each():
+                pending.append(node.element)
+            case Keys():
+                pending += list(node.fields.values())[::-1]
+            case Again() if through_recursion:
+                pending += node.target
 
 
 def holds_arrays(node: Node) -> bool:

@@ -85,7 +85,8 @@ class Scope:
     def of_class(self, cls: type) -> "Scope":
         """The scope of a class's own annotations, which may be in another module."""
         home = self.of_module(cls.__module__)
-        return Scope(home.module, home.frames, (cls, *home.owners), forgiving=self.forgiving)
+        outer = (o for o in home.owners if cls.__qualname__.startswith(f"{o.__qualname__}."))
+        return Scope(home.module, home.frames, (cls, *outer), forgiving=self.forgiving)
 
     def constructor(self) -> object:
         """The `__init__` that the class around a method has defined so far, or None."""

@@ -57,7 +57,8 @@ class Parameter:
     default: object
 
 
-@dataclass(frozen=True, slots=True)
+# At a graph break, the compiler of old torch takes a weak reference to it.
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Signature:
     """`parameters` are those with something to check; `keys` are the variables that they bind.
 

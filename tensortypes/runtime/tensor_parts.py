@@ -13,7 +13,7 @@ def tensor_part(node: Node) -> Node:
 
 
 def _cut(node: Node, recursive: dict[Node, Node]) -> Node:
-    if not _describes_tensors(node, set()):
+    if not _describes_tensors(node):
         return ANYTHING
     match node:
         case nodes.Both():
@@ -59,12 +59,8 @@ def _outer_classes(node: Node) -> tuple[type, ...]:
     return (object,)
 
 
-def _describes_tensors(node: Node, seen: set[Node]) -> bool:
-    for part in nodes.walk(node):
-        if isinstance(part, nodes.Jaxtyped) or (isinstance(part, nodes.Array) and not part.bare):
-            return True
-        if isinstance(part, nodes.Again) and part not in seen:
-            seen.add(part)
-            if _describes_tensors(part.target[0], seen):
-                return True
-    return False
+def _describes_tensors(node: Node) -> bool:
+    return any(
+        isinstance(part, nodes.Jaxtyped) or (isinstance(part, nodes.Array) and not part.bare)
+        for part in nodes.walk(node, through_recursion=True)
+    )

@@ -292,6 +292,7 @@ def test_no_graph_break_in(name):
     torch.testing.assert_close(compiled(*inputs(3)), BODIES[name](*inputs(3)))
 
 
+@pytest.mark.skipif(torch.__version__ < "2.7", reason="older torch cannot trace these checks")
 @pytest.mark.parametrize("make", [lambda x: Pair(x, x).x, lambda x: Heir(x[0]).x])
 def test_a_wrong_record_is_refused(make):
     with pytest.raises(TensorTypeError, match="needs"):

@@ -129,7 +129,9 @@ def test_a_method_may_be_compiled_before_its_first_call(dynamic):
     layer = head()(3)
     compiled = torch.compile(layer, backend="eager", fullgraph=True, dynamic=dynamic)
     assert compiled(ones(4, 3)).shape == layer(ones(4, 3)).shape == (4, 2)
-    with pytest.raises(torch._dynamo.exc.Unsupported):
-        compiled(ones(4, 5))
+    # Older torch has no safe test of a symbolic size.
+    if not dynamic or torch.__version__ >= "2.8":
+        with pytest.raises(torch._dynamo.exc.Unsupported):
+            compiled(ones(4, 5))
     with pytest.raises(TensorTypeError, match=r"width = 3 from self\.width"):
         layer(ones(4, 5))

@@ -152,6 +152,7 @@ def test_an_attribute_may_bear_a_name_that_the_guard_uses(monkeypatch):
     def sized(config, x: Tensor[Float, "{config.call.shape} {config.n0}"]):
         return "ran"
 
+    assert len(set(sized.__code__.co_names)) == len(sized.__code__.co_names)
     config = SimpleNamespace(call=SimpleNamespace(shape=2), n0=3)
     with pytest.raises(TensorTypeError, match=r"config\.n0 = 3"):
         sized(config, ones(2, 4))

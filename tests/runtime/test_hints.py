@@ -223,6 +223,19 @@ def test_the_type_statement(load):
             module.same(two, y, z)
 
 
+def test_many_types_that_mention_each_other_are_read_at_once(load):
+    classes = "".join(f"class C{n}(TypedDict):\n    x: Row\n    rest: 'Any_'\n" for n in range(20))
+    module = load(
+        "from typing import TypedDict\nfrom tensortypes import Float, Tensor\n"
+        f"Row = Tensor[Float, 'N']\n{classes}"
+        f"Any_ = None | {' | '.join(f'C{n}' for n in range(20))}\n"
+    )
+    function = takes(module.C0)
+    assert function(two, {"x": two, "rest": {"x": two, "rest": None}})
+    with pytest.raises(TensorTypeError):
+        function(two, {"x": two, "rest": {"x": three, "rest": None}})
+
+
 def test_an_iterator_is_not_used_up():
     assert list(takes(Iterable[Row])(two, iter([two]))) == [two]
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import gc
+import subprocess
+import sys
 import weakref
 from collections.abc import AsyncIterator, Generator, Iterator
 from dataclasses import dataclass
@@ -24,39 +26,45 @@ def no_collection():
     gc.enable()
 
 
-@pytest.mark.parametrize("ops", [False, True])
-@pytest.mark.parametrize("hint", ["Row", "'Later'", "Row | int", "object"])
-@pytest.mark.parametrize(
-    ("parameters", "call"),
-    [
-        ("x: {}", "f(ones(2))"),
-        ("x: {}, n: int", "f(ones(2), np.int64(1))"),
-        ("x: {}, n: list[int]", "f(ones(2), [np.int64(1)])"),
-        ("y: Row, *, x: {}", "f(ones(2), x=ones(2))"),
-        ("x: {}, *rest, **more", "f(ones(2))"),
-    ],
-)
-def test_an_argument_is_freed_when_the_function_drops_it(load, ops, hint, parameters, call):
-    module = load(f"""
-        import weakref, numpy as np
-        from torch import ones
-        from tensortypes import Float, Tensor, tensorchecked
-        Row = Tensor[Float, "N"]
-        @tensorchecked(ops={ops})
-        def f({parameters.format(hint)}) -> tuple[Row, bool]:
-            seen = weakref.ref(x)
-            x = x + 1
-            return x, seen() is None
-        Later = Row
-        freed = [{call}[1], {call}[1]]
-        f = f.__wrapped__
-        freed_unchecked = {call}[1]
-    """)
-    if not module.freed_unchecked:
-        pytest.skip(
-            "Python itself holds the arguments, as it does under torch.compile's frame hook"
-        )
-    assert module.freed == [True, True]
+DROPPING = """
+@tensorchecked(ops={ops})
+def f({parameters}) -> tuple[Row, bool]:
+    seen = weakref.ref(x)
+    x = x + 1
+    return x, seen() is None
+Later = Row
+print({call}[1], {call}[1], {parameters!r}, {ops})
+del Later
+"""
+CALLS = {
+    "x: {}": "f(ones(2))",
+    "x: {}, n: int": "f(ones(2), np.int64(1))",
+    "x: {}, n: list[int]": "f(ones(2), [np.int64(1)])",
+    "y: Row, *, x: {}": "f(ones(2), x=ones(2))",
+    "x: {}, *rest, **more": "f(ones(2))",
+}
+
+
+def test_an_argument_is_freed_when_the_function_drops_it():
+    """In a new process: once a compilation has failed, Python holds every call's arguments."""
+    cases = [
+        DROPPING.format(ops=ops, parameters=parameters.format(hint), call=call)
+        for ops in (False, True)
+        for hint in ("Row", "'Later'", "Row | int", "object")
+        for parameters, call in CALLS.items()
+    ]
+    start = (
+        "import gc, weakref, numpy as np\n"
+        "from torch import ones\n"
+        "from tensortypes import Float, Tensor, tensorchecked\n"
+        "Row = Tensor[Float, 'N']\n"
+        "gc.disable()\n"
+    )
+    script = start + "".join(cases)
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    lines = run.stdout.splitlines()
+    assert len(lines) == len(cases), run.stderr
+    assert not [line for line in lines if not line.startswith("True True")]
 
 
 def test_an_item_is_freed_when_it_leaves_its_container():
