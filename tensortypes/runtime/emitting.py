@@ -5,7 +5,8 @@ of attributes into the compiled code object.
 """
 
 import builtins
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from sys import intern
@@ -37,6 +38,8 @@ class Emitter:
         self.locals: dict[Key, str] = {}
         self.sure: set[Key] = set()
         self.touched: set[Key] = set()
+        # Bound by a line that always runs, before any line reads them.
+        self.fresh: set[Key] = set()
         self._constants: dict[int, str] = {}
         self._attributes: dict[str, str] = {}
         self._serial = count()
@@ -49,14 +52,18 @@ class Emitter:
 
     def attribute(self, name: str) -> str:
         """A placeholder for a user's attribute, which `with_attributes` replaces."""
-        # One for each name: torch.compile needs the names of a code object to be distinct.
-        placeholders = {known: placeholder for placeholder, known in self._attributes.items()}
-        placeholder = placeholders.get(name) or f"n{next(self._serial)}"
-        self._attributes[placeholder] = intern(name)
-        return placeholder
+        return self._attributes.setdefault(intern(name), f"n{len(self._attributes)}")
 
-    def with_attributes(self, code: CodeType) -> CodeType:
-        return code.replace(co_names=tuple(self._attributes.get(n, n) for n in code.co_names))
+    def with_attributes(self, build: Callable[[list[str]], CodeType], lines: list[str]) -> CodeType:
+        """The code that `build` makes of the lines, with the real names of the attributes."""
+        real = {placeholder: name for name, placeholder in self._attributes.items()}
+        code = build(lines)
+        # torch.compile needs each name once, so one that our code uses too goes into the source.
+        for name in code.co_names:
+            if name in self._attributes and name not in real:
+                lines = [re.sub(rf"\b{self._attributes[name]}\b", name, line) for line in lines]
+                code = build(lines)
+        return code.replace(co_names=tuple(real.get(name, name) for name in code.co_names))
 
     def temporary(self) -> str:
         return f"t{next(self._serial)}"
@@ -100,5 +107,7 @@ class Emitter:
         self.mark_bound(key)
 
     def mark_bound(self, key: Key) -> None:
+        if self.depth == 0 and key not in self.touched and key[0] != "loose":
+            self.fresh.add(key)
         self.sure.add(key)
         self.touched.add(key)

@@ -3,6 +3,7 @@
 Parameters are `a0, a1, ...` in the code object's order, and the value to check afterwards is `r`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,11 +16,13 @@ from tensortypes.runtime import nodes
 from tensortypes.runtime.emitting import Emitter
 from tensortypes.runtime.errors import GUARD_FILE
 from tensortypes.runtime.nodes import ANYTHING, Node, holds_arrays, keys_of
-from tensortypes.runtime.signatures import NO_DEFAULT, Signature
+from tensortypes.runtime.scalars import with_numpy
+from tensortypes.runtime.signatures import NoDefault, Signature
 from tensortypes.runtime.tensor_guards import TensorGuard
+from tensortypes.spec.grammar import Pattern
 
 # Python refuses more than 20 nested loops and `try` blocks.
-_DEEPEST = 14
+_DEEPEST = 12
 
 
 # Older tracers cannot read slots.
@@ -48,10 +51,12 @@ def build_guard(signature: Signature, traced: bool) -> Guard:
     writer = GuardWriter(signature, traced)
 
     def function(parameters: str, lines: list[str]) -> FunctionType:
-        source = "\n".join([f"def guard({parameters}):", *indented(lines)])
+        def build(body: list[str]) -> CodeType:
+            return compile_function("\n".join([f"def guard({parameters}):", *indented(body)]))
+
         # torch.compile counts recompilations by code object, so each guard gets its own.
-        code = compile_function(source).replace(co_name=signature.title)
-        return FunctionType(writer.out.with_attributes(code), writer.out.namespace)
+        code = writer.out.with_attributes(build, lines).replace(co_name=signature.title)
+        return FunctionType(code, writer.out.namespace)
 
     values, state = writer.values, writer.state
     enter = function(values, [*writer.arguments("return {}"), f"return ({state})"])
@@ -62,31 +67,38 @@ def build_guard(signature: Signature, traced: bool) -> Guard:
 
 
 class GuardWriter:
-    def __init__(self, signature: Signature, traced: bool) -> None:
+    """`inlined` lines for the arguments and for the result run in one frame."""
+
+    def __init__(self, signature: Signature, traced: bool, inlined: bool = False) -> None:
         self.signature = signature
         self.out = Emitter(traced)
-        self.tensors = TensorGuard(self.out, signature.names)
+        self.tensors = TensorGuard(
+            self.out, signature.names, _repeated(signature) if inlined else ()
+        )
         self.out.locals = {key: f"b{index}" for index, key in enumerate(signature.keys)}
         self.values = "".join(f"a{index}, " for index in range(len(signature.names)))
         self.state = "".join(f"{local}, " for local in self.out.locals.values())
+        # The variables that are left holding an item of some container.
+        self.items: list[str] = []
 
     def arguments(self, failure: str) -> list[str]:
         out = self.out
-        if out.locals:
-            out.line(f"{' = '.join(out.locals.values())} = None")
+        for name in self.signature.attributes:
+            self.tensors.bind_attribute(name)
         for position, parameter in enumerate(self.signature.parameters):
             out.failure, value = failure.format(position), f"a{parameter.index}"
             node, default = parameter.node, parameter.default
             if not self.is_wanted(node):
                 continue
-            if default is NO_DEFAULT or _admits(node, default):
+            if default is NoDefault or _admits(node, default):
                 self.check(node, value)
             else:
                 with out.block(f"if {value} is not {out.constant(default)}"):
                     self.check(node, value)
         out.failure = failure.format(-1)
         self.tensors.finish()
-        return out.take_lines()
+        unset = [local for key, local in out.locals.items() if out.traced or key not in out.fresh]
+        return [f"{' = '.join(unset)} = None"] * bool(unset) + out.take_lines()
 
     def result(self, node: Node, failure: str) -> list[str]:
         """To be called after `arguments`. The lines leave the arguments' bindings as they are."""
@@ -115,21 +127,26 @@ class GuardWriter:
             case nodes.Array():
                 self.tensors.check(node, value)
             case nodes.Instance():
-                self.require(value, node.classes)
+                self.require(value, node.classes if out.traced else with_numpy(node.classes))
             case nodes.Both():
                 self.check(node.first, value)
                 self.check(node.second, value)
             case nodes.Beartyped() if not out.traced:
-                out.line(f"{out.constant(node.check)}({value})")
+                # beartype's frame holds its error, and that cycle would hold the call's tensors.
+                out.line(f"try: {out.constant(node.check)}({value})")
+                out.line(f"except TypeError as error: error.__traceback__ = None; {out.failure}")
             case nodes.Beartyped() if node.detail:
                 # The tracer cannot follow beartype, and reading items would add guards on them.
-                self.require(value, (getattr(node.detail, "cls", object),))
+                self.require(value, getattr(node.detail, "classes", (object,)))
             case _ if node is ANYTHING or isinstance(node, nodes.Beartyped):
                 pass
             case _ if isinstance(node, nodes.Jaxtyped | nodes.Again) or out.depth > _DEEPEST:
                 out.line("pass" if out.traced else out.failure)
-            case nodes.Choice() if node.plain:
-                with out.block(f"if {self.is_not(value, node.plain)}"):
+            case nodes.Choice() if node.plain or node.only:
+                tests = [self.is_not(value, node.plain)] if node.plain else []
+                if node.only:
+                    tests.insert(0, f"not {self.is_not(value, node.only)}")
+                with out.block(f"if {' and '.join(tests)}"):
                     self.choose(node.options, value)
             case nodes.Choice():
                 self.choose(node.options, value)
@@ -143,7 +160,9 @@ class GuardWriter:
         return f"not isinstance({value}, {self.out.constant(wanted)})"
 
     def require(self, value: str, classes: tuple[type, ...]) -> None:
-        self.out.fail_if(self.is_not(value, classes))
+        """The first class is the usual one, and is fastest when it is tested by itself."""
+        groups = [group for group in (classes[:1], classes[1:]) if group]
+        self.out.fail_if(" and ".join(self.is_not(value, group) for group in groups))
 
     def choose(self, options: tuple[Node, ...], value: str) -> None:
         """The first alternative that fits binds the variables."""
@@ -173,11 +192,13 @@ class GuardWriter:
         self.check(node, value)
 
     def container(self, node: Node, value: str) -> None:
+        assert isinstance(node, nodes.Each | nodes.Fields | nodes.Entries | nodes.Keys)
         out = self.out
         item = out.temporary()
+        self.items.append(item)
+        self.require(value, node.classes)
         match node:
             case nodes.Each():
-                self.require(value, (node.cls,))
                 items = value
                 if node.stored:
                     items = f"() if {self.is_not(value, node.stored)} else {value}"
@@ -188,19 +209,18 @@ class GuardWriter:
                     else:
                         self.check(node.element, item)
             case nodes.Fields():
-                self.require(value, (tuple,))
                 out.fail_if(f"len({value}) != {len(node.fields)}")
                 for index, field in enumerate(node.fields):
-                    out.line(f"{item} = {value}[{index}]")
-                    self.check(field, item)
+                    if field is not ANYTHING:
+                        out.line(f"{item} = {value}[{index}]")
+                        self.check(field, item)
             case nodes.Entries():
-                self.require(value, (node.cls,))
                 key = out.temporary()
+                self.items.append(key)
                 with out.block(f"for {key}, {item} in {value}.items()", keys_of(node)):
                     self.check(node.key, key)
                     self.check(node.value, item)
             case nodes.Keys():
-                self.require(value, (dict,))
                 for name, field in node.fields.items():
                     key = out.constant(name)
                     if name in node.required:
@@ -210,9 +230,16 @@ class GuardWriter:
                         self.check(field, item)
 
 
+def _repeated(signature: Signature) -> set[Pattern]:
+    roots = (*(parameter.node for parameter in signature.parameters), *signature.results)
+    parts = (part for root in roots for part in nodes.walk(root))
+    counts = Counter(part.spec.shape for part in parts if isinstance(part, nodes.Array))
+    return {pattern for pattern, count in counts.items() if pattern and count > 1}
+
+
 def _admits(node: Node, default: object) -> bool:
     if isinstance(node, nodes.Instance):
         return isinstance(default, node.classes)
     if isinstance(node, nodes.Each):
-        return type(default) is tuple and not default and issubclass(tuple, node.cls)
+        return type(default) is tuple and not default and issubclass(tuple, node.classes)
     return isinstance(node, nodes.Choice) and isinstance(default, node.plain)

@@ -28,17 +28,24 @@ class Instance(Node):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Array(Node):
-    """`outline` is a jaxtyping annotation that checks a dtype which `spec` cannot name."""
+    """`outline` is a jaxtyping annotation that checks a dtype which `spec` cannot name.
+
+    A `bare` one is just a class, such as `torch.Tensor`.
+    """
 
     spec: TensorSpec
     cls: type = torch.Tensor
     outline: type | None = None
+    bare: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Choice(Node):
+    """If there are `only` classes, a value of any other class passes."""
+
     plain: tuple[type, ...]
     options: tuple[Node, ...]
+    only: tuple[type, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,27 +58,29 @@ class Both(Node):
 class Each(Node):
     """`stored` are the classes whose items can be read without using them up."""
 
-    cls: type
+    classes: tuple[type, ...]
     element: Node
     stored: tuple[type, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fields(Node):
+    classes: tuple[type, ...]
     fields: tuple[Node, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entries(Node):
-    cls: type
+    classes: tuple[type, ...]
     key: Node
     value: Node
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Keys(Node):
-    """A TypedDict."""
+    """A TypedDict. One that holds tensors may be any mapping, such as a tokenizer's output."""
 
+    classes: tuple[type, ...]
     fields: Mapping[str, Node]
     required: frozenset[str]
 
@@ -98,23 +107,36 @@ class Again(Node):
     target: list[Node] = field(default_factory=list)
 
 
-ANYTHING = Node("object")
+class _Anything(Node):
+    def __reduce__(self) -> str:
+        """cloudpickle copies a wrapper with its checks, and this node is known by identity."""
+        return "ANYTHING"
 
 
-def walk(node: Node) -> Iterator[Node]:
-    yield node
-    children: tuple[Node, ...] = ()
-    match node:
-        case Choice(options=children) | Fields(fields=children):
-            pass
-        case Both(first=first, second=second) | Entries(key=first, value=second):
-            children = first, second
-        case Each():
-            children = (node.element,)
-        case Keys():
-            children = tuple(node.fields.values())
-    for child in children:
-        yield from walk(child)
+ANYTHING: Node = _Anything("object")
+
+
+def walk(node: Node, through_recursion: bool = False) -> Iterator[Node]:
+    """The node and its parts, in order. `through_recursion` follows each `Again`, once."""
+    pending, seen = [node], set()
+    while pending:
+        node = pending.pop()
+        if through_recursion:
+            if node in seen:
+                continue
+            seen.add(node)
+        yield node
+        match node:
+            case Choice(options=children) | Fields(fields=children):
+                pending += children[::-1]
+            case Both(first=first, second=second) | Entries(key=first, value=second):
+                pending += second, first
+            case Each():
+                pending.append(node.element)
+            case Keys():
+                pending += list(node.fields.values())[::-1]
+            case Again() if through_recursion:
+                pending += node.target
 
 
 def holds_arrays(node: Node) -> bool:

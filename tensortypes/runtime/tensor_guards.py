@@ -1,6 +1,6 @@
 """The lines of a guard that check one tensor's dtype, shape and device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
@@ -9,6 +9,7 @@ import torch
 from tensortypes.runtime.bindings import DTYPES
 from tensortypes.runtime.emitting import Emitter
 from tensortypes.runtime.nodes import Array, Key
+from tensortypes.runtime.scalars import as_int, as_size
 from tensortypes.runtime.sizes import OPERATORS, broadcast, expands, runs_differ
 from tensortypes.spec.devices import ANY_DEVICE, Device
 from tensortypes.spec.dtypes import ANY_DTYPE, DType
@@ -24,25 +25,60 @@ def _members(options: frozenset[str]) -> frozenset[torch.dtype]:
     return frozenset(dtype for dtype, known in DTYPES.items() if known.options <= options)
 
 
+def _is_exact(pattern: Pattern) -> bool:
+    """Whether, once a shape has fitted, that shape alone fits."""
+    run, axes = pattern.variadic, (*pattern.before, *pattern.after)
+    if run and (run.broadcast or not run.name):
+        return False
+    return all(isinstance(axis.size, int | Name) and not axis.broadcast for axis in axes)
+
+
 class TensorGuard:
-    def __init__(self, out: Emitter, names: Sequence[str]) -> None:
+    """A `repeated` pattern's first shape is saved: comparing with it is the fastest check."""
+
+    def __init__(self, out: Emitter, names: Sequence[str], repeated: Collection[Pattern]) -> None:
         self.out = out
         self.names = names
+        self.repeated = repeated
+        self.saved_shapes: dict[Pattern, str] = {}
 
     def check(self, node: Array, value: str, last_shape: str | None = None) -> None:
         """In a loop, `last_shape` holds the previous item's, which need not be checked again."""
         out, spec = self.out, node.spec
-        out.fail_if(f"not isinstance({value}, {out.constant(node.cls)})")
+        cls = out.constant(node.cls)
+        shortcut = "" if out.traced else f"type({value}) is not {cls} and "
+        out.fail_if(f"{shortcut}not isinstance({value}, {cls})")
         if node.outline and not out.traced:
             out.fail_if(f"not isinstance({value}, {out.constant(node.outline)})")
         self.dtype(spec.dtype, value)
-        if spec.shape and last_shape and not out.traced:
+        if spec.shape in self.saved_shapes:
+            out.fail_if(f"{value}.shape != {self.saved_shapes[spec.shape]}")
+        elif (
+            spec.shape and spec.shape in self.repeated and out.depth == 0 and _is_exact(spec.shape)
+        ):
+            saved = self.saved_shapes[spec.shape] = out.temporary()
+            self.shape(spec.shape, f"({saved} := {value}.shape)")
+        elif spec.shape and last_shape and not out.traced:
             with out.block(f"if {value}.shape != {last_shape}"):
-                self.shape(spec.shape, value)
+                self.shape(spec.shape, f"{value}.shape")
                 out.line(f"{last_shape} = {value}.shape")
         elif spec.shape:
-            self.shape(spec.shape, value)
+            self.shape(spec.shape, f"{value}.shape")
         self.device(spec.device, value)
+
+    def bind_attribute(self, name: Name) -> None:
+        """Give an axis the size of the attribute of `self`. It stays free if that is no size."""
+        out = self.out
+        size = out.locals["size", name]
+        out.touched.add(("size", name))
+        if out.traced:
+            out.line(f"{size} = getattr(a0, {out.constant(name.name)}, None)")
+            out.line(f"if type({size}) is not int or {size} < 1: {size} = None")
+            return
+        out.line(f"try: {size} = a0.{out.attribute(name.name)}")
+        out.line("except AttributeError: pass")
+        other = f"{size} is not None and (type({size}) is not int or {size} < 1)"
+        out.line(f"if {other}: {size} = {out.constant(as_size)}({size})")
 
     def finish(self) -> None:
         """Check the expressions that came before their names were bound."""
@@ -85,13 +121,13 @@ class TensorGuard:
             key: Key = ("device", wanted.variable)
             out.bind(key, f"{value}.device", f"{value}.device != {out.locals[key]}")
 
-    def shape(self, pattern: Pattern, value: str) -> None:
+    def shape(self, pattern: Pattern, shape: str) -> None:
         out, run = self.out, pattern.variadic
         axes = (*pattern.before, *pattern.after)
         if run and not run.name and not axes:
             return
         if out.traced or not self.is_settled(pattern):
-            self.unpack(pattern, value)
+            self.unpack(pattern, shape)
             return
         # Comparing the whole shape is faster than unpacking it.
         sizes = [axis.size for axis in axes if axis.size is not None]
@@ -100,13 +136,13 @@ class TensorGuard:
         parts = [self.code(size, arguments) for size in sizes]
         if run:
             parts.insert(len(pattern.before), f"*{out.locals['run', run.name or '']}")
-        unequal = f"{value}.shape != ({''.join(f'{part}, ' for part in parts)})"
+        unequal = f"{shape} != ({''.join(f'{part}, ' for part in parts)})"
         if not arguments:
             out.fail_if(unequal)
             return
         odd = [f"type({argument}) is not int" for argument in arguments.values()]
         with out.block(f"if {' or '.join([*odd, unequal])}"):
-            self.unpack(pattern, value)
+            self.unpack(pattern, shape)
 
     def is_settled(self, pattern: Pattern) -> bool:
         """Whether exactly one shape fits, given what is certainly bound."""
@@ -121,12 +157,12 @@ class TensorGuard:
             for axis in (*pattern.before, *pattern.after)
         )
 
-    def unpack(self, pattern: Pattern, value: str) -> None:
+    def unpack(self, pattern: Pattern, shape: str) -> None:
         out, run = self.out, pattern.variadic
         axes = (*pattern.before, *pattern.after)
         if out.traced or not axes:
             if not run or axes:
-                out.fail_if(f"len({value}.shape) {'<' if run else '!='} {len(axes)}")
+                out.fail_if(f"len({shape}) {'<' if run else '!='} {len(axes)}")
             if not run and not axes:
                 return
         targets, later = [], []
@@ -142,7 +178,7 @@ class TensorGuard:
         if run:
             targets.insert(len(pattern.before), f"*{middle}")
         # Unpacking checks the rank at no cost.
-        out.line(f"{', '.join(targets)}, = {value}.shape")
+        out.line(f"{', '.join(targets)}, = {shape}")
         for axis, size in later:
             self.axis(axis, size)
         if run and run.name:
@@ -206,22 +242,30 @@ class TensorGuard:
     def value_of(self, expression: Expression) -> Iterator[str]:
         """The expression's code, in a block that is skipped when an `{argument}` is None."""
         out = self.out
-        whole = (int, torch.SymInt) if out.traced else int
         arguments: dict[Argument, str] = {}
         with ExitStack() as blocks:
             for leaf in dict.fromkeys(leaves(expression)):
                 if isinstance(leaf, Argument):
                     value = self.read(leaf)
-                    blocks.enter_context(out.block(f"if {value} is not None"))
-                    out.fail_if(f"not isinstance({value}, {out.constant(whole)})")
                     arguments[leaf] = value
+                    if out.traced:
+                        # To the tracer a NumPy integer is data, and reading it would end the graph.
+                        whole = out.constant((int, torch.SymInt))
+                        blocks.enter_context(out.block(f"if isinstance({value}, {whole})"))
+                        continue
+                    blocks.enter_context(out.block(f"if {value} is not None"))
+                    size = arguments[leaf] = out.temporary()
+                    converted = f"{out.constant(as_int)}({value})"
+                    out.line(f"{size} = {value} if type({value}) is int else {converted}")
             yield self.code(expression, arguments)
 
     def read(self, leaf: Argument) -> str:
         out, value = self.out, f"a{self.names.index(leaf.path[0])}"
         for name in leaf.path[1:]:
             owner, value = value, out.temporary()
-            out.line(f"{value} = None if {owner} is None else {owner}.{out.attribute(name)}")
+            read = f"{owner}.{out.attribute(name)}"
+            is_self = (owner, self.names[0]) == ("a0", "self")
+            out.line(f"{value} = {read if is_self else f'None if {owner} is None else {read}'}")
         return value
 
     def code(self, expression: Expression, arguments: dict[Argument, str]) -> str:

@@ -152,6 +152,7 @@ def test_an_attribute_may_bear_a_name_that_the_guard_uses(monkeypatch):
     def sized(config, x: Tensor[Float, "{config.call.shape} {config.n0}"]):
         return "ran"
 
+    assert len(set(sized.__code__.co_names)) == len(sized.__code__.co_names)
     config = SimpleNamespace(call=SimpleNamespace(shape=2), n0=3)
     with pytest.raises(TensorTypeError, match=r"config\.n0 = 3"):
         sized(config, ones(2, 4))
@@ -177,7 +178,7 @@ def test_the_result_is_held_to_the_sizes_that_the_arguments_came_with():
         return x.t_()
 
     assert grow(ones(2, 3)).shape == (3, 2)
-    with pytest.raises(TensorTypeError, match="axis 0 is 3, but A = 2 from an argument"):
+    with pytest.raises(TensorTypeError, match="axis 0 is 3, but A = 2 from axis 0 of x"):
         wrong(ones(2, 3))
 
 
