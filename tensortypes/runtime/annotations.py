@@ -51,8 +51,14 @@ class Part(_Name):
         return is_instance(value, TensorSpec(device=cls.meaning))
 
 
-class Annotation(_Name):
-    """The type of `Tensor` and of `Tensor[...]`."""
+class Annotation(_Name, torch._C._TensorMeta):
+    """The type of `Tensor` and of `Tensor[...]`.
+
+    Each is a subclass of `torch.Tensor`, which is how TorchScript tells a tensor's annotation.
+    """
+
+    # What torch.fx writes into the code that it generates, which must save and script.
+    __origin__ = torch.Tensor
 
     spec: TensorSpec
     parts: tuple[object, ...]
@@ -76,7 +82,8 @@ class Annotation(_Name):
 
 
 def _annotation(name: str, spec: TensorSpec, parts: tuple[object, ...]) -> Annotation:
-    return Annotation(name, (), {"__module__": "tensortypes", "spec": spec, "parts": parts})
+    members = {"__module__": "tensortypes", "spec": spec, "parts": parts}
+    return Annotation(name, (torch.Tensor,), members)
 
 
 Tensor = _annotation("Tensor", TensorSpec(), ())
