@@ -1,69 +1,78 @@
 """Read the files, watch the run, print the diff, and write."""
 
+import ast
 import difflib
 import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from tensortypes.checker.sources.source import decode_source, parse_source
+from tensortypes.cli.annotate.drafts import Draft
 from tensortypes.cli.annotate.functions import functions_in
-from tensortypes.cli.annotate.loosening import Draft, loosen
-from tensortypes.cli.annotate.proposals import propose, size_names, takes_one_shape
+from tensortypes.cli.annotate.imports import reserved_names
+from tensortypes.cli.annotate.inference import infer
+from tensortypes.cli.annotate.neighbours import neighbours_of
+from tensortypes.cli.annotate.processes import Terminated, signals_raise
 from tensortypes.cli.annotate.recording import Recording, record
 from tensortypes.cli.annotate.rewriting import rewrite
+from tensortypes.cli.annotate.scripting import read_by_torch
+from tensortypes.cli.annotate.writing import write_all
 from tensortypes.cli.discovery import discover, shown, unreadable
 from tensortypes.cli.failure import Failure, complain
 from tensortypes.cli.formats import counted
 
-_MOST_NAMED = 5
-
 
 def annotate(paths: Sequence[Path], command: Sequence[str], *, write: bool) -> int:
+    try:
+        with signals_raise():
+            return _annotate(paths, command, write)
+    except Terminated as ending:
+        return ending.status
+
+
+def _annotate(paths: Sequence[Path], command: Sequence[str], write: bool) -> int:
     drafts, all_read = _read(paths)
     run = record(command, {draft.path: draft.functions for draft in drafts})
     if run.interrupted and not run.calls:
         raise KeyboardInterrupt
-    if not run.calls and not run.scripted:
+    if not run.calls and not run.read_by_torch:
         raise Failure(
             f"the command called no function in {', '.join(map(str, paths))}. It must run those "
             "very files, not an installed copy, and without python's -E, -I or -S"
         )
-    all_drafted = _draft(drafts, run)
-    changes = [draft for draft in drafts if draft.proposals]
-    if changes:
-        loosen(drafts)
+    files = neighbours_of(drafts, command)
+    left_out = _leave_out(drafts, run, read_by_torch(files))
+    infer(drafts, files, run)
+    changes, all_drafted = [], True
+    for draft in drafts:
+        try:
+            if draft.signatures:
+                draft.new = rewrite(draft.old, draft.signatures, reserved_names(draft.path, files))
+                changes.append(draft)
+        except Failure as failure:
+            complain(f"{shown(draft.path)} is left as it is, because {failure}")
+            all_drafted = False
     for change in changes:
         _print_diff(change)
     if write and not run.interrupted:
-        _write(changes)
-    for remark in (*_warnings(changes, run), _summary(changes, run, write)):
+        write_all(changes)
+    for remark in (*_remarks(changes, left_out), _summary(changes, run, write)):
         print(remark, file=sys.stderr)
     return 130 if run.interrupted else 0 if all_read and all_drafted else 2
 
 
-def _draft(drafts: Sequence[Draft], run: Recording) -> bool:
-    """Fill in the proposals and the new texts. False if a file had to be left out."""
-    borrowed = size_names(run.calls[key] for key in sorted(run.calls))
-    whole = True
+def _leave_out(drafts: Sequence[Draft], run: Recording, in_source: set[ast.AST]) -> int:
+    """Drop the functions whose signatures torch reads, and count those that the run reached."""
+    count = 0
     for draft in drafts:
-        for function in draft.functions:
+        for function in list(draft.functions):
             key = draft.path, function.line
-            calls = () if key in run.scripted else run.calls.get(key, ())
-            if slots := propose(function, calls, borrowed):
-                draft.proposals[function.position] = slots
-        try:
-            if draft.proposals:
-                draft.new = rewrite(draft.old, draft.proposals)
-        except Failure as failure:
-            complain(f"{shown(draft.path)} is left as it is, because {failure}")
-            draft.proposals.clear()
-            whole = False
-    return whole
+            if key in run.read_by_torch or function.node in in_source:
+                draft.functions.remove(function)
+                count += function.name != "__init__" and key in {*run.calls, *run.read_by_torch}
+    return count
 
 
 def _read(paths: Sequence[Path]) -> tuple[list[Draft], bool]:
@@ -82,8 +91,9 @@ def _read(paths: Sequence[Path]) -> tuple[list[Draft], bool]:
             )
         try:
             source = path.read_bytes()
-            functions = functions_in(parse_source(decode_source(source)))
-            drafts.append(Draft(path, settings, functions, {}, source, source))
+            text = decode_source(source)
+            tree = parse_source(text)
+            drafts.append(Draft(path, settings, source, text, tree, functions_in(tree, text)))
         except OSError as error:
             complain(unreadable(path, error))
         except SyntaxError as error:
@@ -112,53 +122,17 @@ def _print_diff(change: Draft) -> None:
     sys.stdout.flush()
 
 
-def _write(changes: Sequence[Draft]) -> None:
-    """Every new file is complete on disk before the first takes its place."""
-    staged: dict[str, Path] = {}
-    written: list[str] = []
-    try:
-        for change in changes:
-            path = change.path
-            if path.read_bytes() != change.old:
-                raise Failure(f"{shown(path)} changed during the run, so nothing was written")
-            target = path.resolve()
-            if not target.stat().st_mode & 0o222:
-                raise Failure(f"{shown(path)} is read-only, so nothing was written")
-            descriptor, name = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-            staged[name] = target
-            with open(descriptor, "wb") as file:
-                file.write(change.new)
-                file.flush()
-                os.fsync(descriptor)
-            shutil.copymode(target, name)
-        for name, path in staged.items():
-            os.replace(name, path)
-            written.append(shown(path))
-    except OSError as error:
-        done = f"only {', '.join(written)} was" if written else "nothing was"
-        raise Failure(f"cannot write {shown(path)}: {error.strerror}; {done} written") from None
-    finally:
-        for name in staged:
-            with suppress(FileNotFoundError):
-                os.unlink(name)
-
-
-def _warnings(changes: Sequence[Draft], run: Recording) -> Iterator[str]:
-    if run.scripted:
-        left = counted(len(run.scripted), "function")
-        yield f"Left out {left} that TorchScript compiled, as it does not read Tensor[...]"
-    names = [
-        ".".join(filter(None, (function.owner, function.name)))
-        for change in changes
-        for function in change.functions
-        if takes_one_shape(change.proposals.get(function.position, {}))
-    ]
-    if names:
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+def _remarks(changes: Sequence[Draft], left_out: int) -> Iterator[str]:
+    if left_out:
         yield (
-            f"No size varied in {', '.join(names[:_MOST_NAMED])}{more}, so all are numbers there. "
-            "To get names, vary the batch size in the run"
+            f"Left out {counted(left_out, 'function')} that TorchScript or custom_op may read, "
+            "as they do not take Tensor[...]"
         )
+    signatures = [signature for change in changes for signature in change.signatures.values()]
+    arguments = [axis for signature in signatures for axis in signature.axes(result=False)]
+    results = [axis for signature in signatures for axis in signature.axes(result=True)]
+    if any(axis.text == "_" for axis in results) and all(axis.constant for axis in arguments):
+        yield "No size varied in the run. To get names in place of _, vary the batch size"
 
 
 def _summary(changes: Sequence[Draft], run: Recording, written: bool) -> str:
@@ -166,7 +140,7 @@ def _summary(changes: Sequence[Draft], run: Recording, written: bool) -> str:
         return "Nothing to annotate: no tensor passed through a place that is open to an annotation"
     if run.interrupted:
         return "Interrupted, so nothing was written: the diff covers the run so far"
-    functions = counted(sum(len(change.proposals) for change in changes), "function")
+    functions = counted(sum(len(change.signatures) for change in changes), "function")
     extent = f"{functions} in {counted(len(changes), 'file')}"
     if written:
         return f"Annotated {extent}. Next, run tensortypes check"

@@ -1,10 +1,12 @@
 """What the source says of each function, before any run."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tensortypes.cli.annotate.bodies import Body, Definition, read_body
 from tensortypes.spec.grammar import AnnotationError, Pattern, parse_shape
 
 RESULT = "return"
@@ -14,117 +16,125 @@ RESULT = "return"
 _READ_ANNOTATIONS = frozenset(
     {"script", "script_method", "script_if_tracing", "export", "ignore", "unused", "overload"}
     | {"_overload", "_overload_method", "jit", "register", "custom_op", "triton_op"}
+    | {"validate_call", "validate_arguments"}
 )
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef
+_TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore)")
+_BUILT_IN_TYPES = frozenset({"tuple", "list", "bool", "int", "float", "str"})
 
 
 @dataclass(frozen=True, slots=True)
 class Function:
     """`line` is that of the first decorator, as code objects count; `position` that of `def`."""
 
-    name: str
+    node: Definition
     owner: str | None  # the class
+    top: ast.stmt  # the top-level statement that it stands in
     line: int
-    position: int
     parameters: tuple[str, ...]
-    variadic: bool  # it has *args or **kwargs
     open_slots: frozenset[str]  # with no annotation, or a bare torch.Tensor
     declared_tensors: frozenset[str]  # those with the bare torch.Tensor
     shapes: dict[str, Pattern]  # of the slots that are annotated already
     defaults: dict[str, ast.expr]
-    returned: tuple[ast.expr | None, ...]
-    maybe_none: frozenset[str]  # variables
-    size_names: tuple[str, ...]  # the variables that are read off a tensor's shape
+    init_parameters: frozenset[str]  # of its class
+    hidden_types: frozenset[str]  # built-in ones, whose names mean something else here
+    body: Body
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def position(self) -> int:
+        return self.node.lineno
+
+    @property
+    def variadic(self) -> bool:
+        return bool(self.node.args.vararg or self.node.args.kwarg)
 
 
-def functions_in(tree: ast.Module) -> list[Function]:
+def functions_in(tree: ast.Module, text: str) -> list[Function]:
     bare = _spellings_of_tensor(tree)
-    classes = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
-    owners = {member: node.name for node in classes for member in node.body}
+    lines = text.split("\n")
     return [
-        _read_function(node, owners.get(node), bare)
-        for node in ast.walk(tree)
-        if isinstance(node, _Definition)
-        if _READ_ANNOTATIONS.isdisjoint(map(_decorator_name, node.decorator_list))
+        _read_function(node, scopes, bare, hidden)
+        for node, scopes, hidden in _definitions(tree, [], frozenset())
+        if _READ_ANNOTATIONS.isdisjoint(map(last_name, node.decorator_list))
+        # A signature has annotations or type comments, never both.
+        if not any(map(_TYPE_COMMENT.search, lines[node.lineno - 1 : node.body[0].lineno - 1]))
     ]
 
 
-def _read_function(node: _Definition, owner: str | None, bare: set[str]) -> Function:
+def parameters_of(node: Definition) -> list[ast.arg]:
+    named = (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)
+    return [parameter for parameter in named if parameter.arg not in ("self", "cls")]
+
+
+def last_name(node: ast.expr) -> str:
+    """`script`, for `torch.jit.script` and for `torch.jit.script(f)`."""
+    match node:
+        case ast.Call(func=called):
+            return last_name(called)
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
+def _definitions(
+    node: ast.AST, parents: list[ast.stmt], hidden: frozenset[str]
+) -> Iterator[tuple[Definition, list[ast.stmt], frozenset[str]]]:
+    if isinstance(node, ast.Module | ast.ClassDef | Definition):
+        hidden |= _BUILT_IN_TYPES.intersection(_bound_in(node))
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, Definition):
+            yield child, parents, hidden
+        if not isinstance(child, ast.expr):
+            inner = [*parents, child] if isinstance(child, ast.stmt) else parents
+            yield from _definitions(child, inner, hidden)
+
+
+def _bound_in(scope: ast.AST) -> Iterator[str]:
+    waiting = list(ast.iter_child_nodes(scope))
+    while waiting:
+        match node := waiting.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+                yield name
+            case ast.alias(name=name, asname=asname):
+                yield asname or name
+            case _:
+                waiting += ast.iter_child_nodes(node)
+
+
+def _read_function(
+    node: Definition, parents: Sequence[ast.stmt], bare: set[str], hidden: frozenset[str]
+) -> Function:
     signature = node.args
-    positional = [*signature.posonlyargs, *signature.args]
-    parameters = [*positional, *signature.kwonlyargs]
-    annotations = {p.arg: p.annotation for p in parameters if p.arg not in ("self", "cls")}
+    annotations = {parameter.arg: parameter.annotation for parameter in parameters_of(node)}
     slots = {**annotations, RESULT: node.returns}
     declared = {slot for slot, written in slots.items() if written and _text(written) in bare}
+    positional = [*signature.posonlyargs, *signature.args]
     pairs = (
         *zip(reversed(positional), reversed(signature.defaults), strict=False),
         *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
     )
-    defaults = {parameter.arg: default for parameter, default in pairs if default}
-    body = list(_own_nodes(node))
-    assigned = [pair for inner in body for pair in _assignments(inner)]
-    rebound = {name for name, _ in assigned}
-    none_given = {name for name, value in defaults.items() if is_none(value)} - rebound
+    owner = parents[-1] if parents and isinstance(parents[-1], ast.ClassDef) else None
+    members = (one for one in (owner.body if owner else ()) if isinstance(one, Definition))
+    initialisers = (member for member in members if member.name == "__init__")
     return Function(
-        node.name,
-        owner,
+        node,
+        owner.name if owner else None,
+        parents[0] if parents else node,
         min(inner.lineno for inner in (node, *node.decorator_list)),
-        node.lineno,
         tuple(annotations),
-        bool(signature.vararg or signature.kwarg),
         frozenset(declared | {slot for slot, written in slots.items() if written is None}),
         frozenset(declared),
         {slot: shape for slot, written in slots.items() if (shape := _shape_in(written))},
-        defaults,
-        tuple(inner.value for inner in body if isinstance(inner, ast.Return)),
-        frozenset(none_given | {name for name, value in assigned if is_none(value)}),
-        tuple(dict.fromkeys(name for name, value in assigned if _reads_a_size(value))),
+        {parameter.arg: default for parameter, default in pairs if default},
+        frozenset(parameter.arg for one in initialisers for parameter in parameters_of(one)),
+        hidden,
+        read_body(node),
     )
-
-
-def is_none(value: ast.expr | None) -> bool:
-    """Whether it plainly is None, at least on one side of a conditional."""
-    if isinstance(value, ast.IfExp):
-        return is_none(value.body) or is_none(value.orelse)
-    return value is None or (isinstance(value, ast.Constant) and value.value is None)
-
-
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    """The statements of a function, in order, without those of the functions inside it."""
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, (*_SCOPES, ast.expr)):
-            yield child
-            yield from _own_nodes(child)
-
-
-def _assignments(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
-    if isinstance(node, ast.Assign):
-        for target in node.targets:
-            yield from _bound(target, node.value)
-    elif isinstance(node, ast.AnnAssign) and node.value:
-        yield from _bound(node.target, node.value)
-
-
-def _bound(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
-    if isinstance(target, ast.Name):
-        yield target.id, value
-    elif isinstance(target, ast.Tuple | ast.List):
-        paired = isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts)
-        values = value.elts if paired and isinstance(value, ast.Tuple) else None
-        for index, element in enumerate(target.elts):
-            yield from _bound(element, values[index] if values else value)
-
-
-def _reads_a_size(value: ast.expr) -> bool:
-    match value:
-        case ast.Subscript(value=whole):
-            return _reads_a_size(whole)
-        case ast.Attribute(attr="shape"):
-            return True
-        case ast.Call(func=ast.Attribute(attr="size") | ast.Name(id="len")):
-            return True
-    return False
 
 
 def _spellings_of_tensor(tree: ast.Module) -> set[str]:
@@ -139,6 +149,8 @@ def _spellings_of_tensor(tree: ast.Module) -> set[str]:
 
 
 def _text(annotation: ast.expr) -> str:
+    if annotation.lineno != annotation.end_lineno:
+        return ""  # It may hold a comment, which would go with it.
     quoted = annotation.value if isinstance(annotation, ast.Constant) else None
     return quoted.strip() if isinstance(quoted, str) else ast.unparse(annotation)
 
@@ -151,8 +163,3 @@ def _shape_in(annotation: ast.expr | None) -> Pattern | None:
                 with suppress(AnnotationError):
                     return parse_shape(text)
     return None
-
-
-def _decorator_name(decorator: ast.expr) -> str:
-    called = decorator.func if isinstance(decorator, ast.Call) else decorator
-    return ast.unparse(called).rpartition(".")[2]

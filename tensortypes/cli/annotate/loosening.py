@@ -1,123 +1,111 @@
-"""Giving up the sizes that the run never varied but that the source does.
+"""Giving up whatever `check` would report once the annotations are written.
 
-A layer that ran at one width may be built at another elsewhere. Left as a number, that width
-would make `check` report an error in code that is right.
+The run took only some of the program's paths. Another may pass a different size, dtype or rank,
+and is no less right for that.
 """
 
-import os
+import bisect
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
-from tensortypes.checker.project import Project
 from tensortypes.checker.report import Diagnostic
-from tensortypes.checker.sources.source import decode_source
-from tensortypes.cli.annotate.axes import Axis
-from tensortypes.cli.annotate.functions import Function
-from tensortypes.cli.annotate.proposals import Proposal
-from tensortypes.cli.annotate.rewriting import rewrite
-from tensortypes.cli.document import Document
-from tensortypes.cli.findings import examine
-from tensortypes.cli.ignores import unsilenced
-from tensortypes.settings import Settings
+from tensortypes.cli.annotate.drafts import Draft
+from tensortypes.cli.annotate.neighbours import Neighbour
+from tensortypes.cli.annotate.signatures import (
+    Change,
+    Signature,
+    apply,
+    with_any_rank,
+    with_dtype,
+)
+from tensortypes.cli.annotate.trials import Trials
+from tensortypes.spec.dtypes import NAMED
 
-_MOST_TRIALS = 100
-_OPERATION = re.compile(r"(?:(\w+)\.)?(\w+)\(\)")
-
-
-@dataclass(slots=True)
-class Draft:
-    """A file with its proposals, by the line of each `def`. `new` is `old` with them applied."""
-
-    path: Path
-    settings: Settings
-    functions: Sequence[Function]
-    proposals: dict[int, dict[str, Proposal]]
-    old: bytes
-    new: bytes
+_Key: TypeAlias = tuple[int, str | None]
 
 
-def loosen(drafts: Sequence[Draft]) -> None:
-    """Put `_` for a number or a formula wherever that removes an error against an annotation."""
-    trials = _Trials(drafts)
-    for caller in drafts:
-        errors = trials.errors(caller)
-        tried: set[tuple[Path, int]] = set()
-        while trials.left > 0 and (suspect := _suspect(caller, errors, drafts, tried)):
-            draft, position = suspect
-            tried.add((draft.path, position))
-            errors = _loosen_function(trials, draft, position, caller, errors)
+def loosen(trials: Trials, drafts: Sequence[Draft], files: Sequence[Neighbour]) -> None:
+    """Afterwards, `check` reports nothing in `files` that it does not report today."""
+    for draft in drafts:
+        trials.annotate(draft, {})
+    known = {file: _findings(trials, file) for file in files}
+
+    def new_findings(file: Neighbour) -> dict[_Key, Diagnostic]:
+        trials.annotate_all(drafts)
+        found = _findings(trials, file)
+        return {key: one for key, one in found.items() if key not in known[file]}
+
+    def remove(file: Neighbour, key: _Key, finding: Diagnostic) -> bool:
+        """Make the first change that, with all before it, ends the finding."""
+        changes = [change for one in _suspects(drafts, file, finding) for change in _changes(one)]
+
+        def is_gone(count: int) -> bool:
+            undo = [apply(change) for change in changes[:count]]
+            gone = key not in new_findings(file)
+            for change in reversed(undo):
+                apply(change)
+            return gone
+
+        # The likely ones come first, so the search starts near the front.
+        most = 4
+        while most < len(changes) and not is_gone(most):
+            most *= 4
+        counts = range(most // 4, min(most, len(changes)) + 1)
+        if changes:
+            index = bisect.bisect_left(counts, True, hi=len(counts) - 1, key=is_gone)
+            apply(changes[counts[index] - 1])
+        return bool(changes)
+
+    # A change for one file's sake may bring a finding in another.
+    settled = False
+    while not settled:
+        settled = True
+        for file in files:
+            while (found := new_findings(file)) and remove(file, *next(iter(found.items()))):
+                settled = False
 
 
-class _Trials:
-    def __init__(self, drafts: Sequence[Draft]) -> None:
-        self.left = _MOST_TRIALS
-        self._projects = {draft.settings: Project(draft.settings) for draft in drafts}
-        for draft in drafts:
-            self._give(draft)
-
-    def errors(self, caller: Draft, changed: Draft | None = None) -> list[Diagnostic]:
-        if changed:
-            self.left -= 1
-            self.apply(changed)
-        text = decode_source(caller.new)
-        report = examine(self._projects[caller.settings], Document(caller.path, text))
-        shapes = (found for found in report.diagnostics if found.code == "tensor-shape")
-        return unsilenced(shapes, text, caller.settings)
-
-    def apply(self, draft: Draft) -> None:
-        draft.new = rewrite(draft.old, draft.proposals)
-        self._give(draft)
-
-    def _give(self, draft: Draft) -> None:
-        for project in self._projects.values():
-            project.update(Path(os.path.abspath(draft.path)), decode_source(draft.new))
+def _findings(trials: Trials, file: Neighbour) -> dict[_Key, Diagnostic]:
+    report = trials.check(file.path, file.settings, file.text)
+    return {(one.span.line, one.code): one for one in report.diagnostics if one.code}
 
 
-def _suspect(
-    caller: Draft,
-    errors: Sequence[Diagnostic],
-    drafts: Sequence[Draft],
-    tried: set[tuple[Path, int]],
-) -> tuple[Draft, int] | None:
-    """A function with new annotations that one of the errors names."""
-    named = {found.groups() for error in errors if (found := _OPERATION.match(error.message))}
-    for draft in sorted(drafts, key=lambda draft: draft is not caller):
-        for function in draft.functions:
-            blamed = not named.isdisjoint({(function.owner, function.name), (None, function.name)})
-            fresh = (draft.path, function.position) not in tried
-            if blamed and fresh and _fixed_axes(draft.proposals.get(function.position, {})):
-                return draft, function.position
-    return None
+def _suspects(drafts: Sequence[Draft], file: Neighbour, finding: Diagnostic) -> list[Signature]:
+    """A callee comes before its caller, whose loosening would only hide the callee's fault."""
+    span = finding.span
+    in_message = set(re.findall(r"\w+", finding.message))
+    in_code = set(
+        re.findall(r"\w+", " ".join(file.text.split("\n")[span.line - 1 : span.end_line]))
+    )
+
+    def distance(draft: Draft, signature: Signature) -> tuple[bool, ...]:
+        function = signature.function
+        here = draft.path == file.path
+        around = here and function.position <= span.line <= (function.node.end_lineno or 0)
+        named = {function.name, function.owner or function.name} <= in_message
+        called = function.name in in_code or function.name in in_message
+        return not named, not called or around, not around, not here
+
+    pairs = [(draft, signature) for draft in drafts for signature in draft.signatures.values()]
+    return [signature for _, signature in sorted(pairs, key=lambda pair: distance(*pair))]
 
 
-def _loosen_function(
-    trials: _Trials, draft: Draft, position: int, caller: Draft, errors: list[Diagnostic]
-) -> list[Diagnostic]:
-    """Gives the caller's errors afterwards. Sizes that no error hangs on are put back."""
-    fixed = _fixed_axes(draft.proposals[position])
-    for axes in fixed.values():
-        _spell(axes, "_")
-    fewer = trials.errors(caller, draft)
-    helped = len(fewer) < len(errors)
-    for text, axes in fixed.items():
-        _spell(axes, text)
-        if helped and len(trials.errors(caller, draft)) > len(fewer):
-            _spell(axes, "_")
-    trials.apply(draft)
-    return fewer if helped else errors
-
-
-def _fixed_axes(slots: Mapping[str, Proposal]) -> dict[str, list[Axis]]:
-    by_text: dict[str, list[Axis]] = {}
-    for proposal in slots.values():
-        for axis in proposal.axes():
-            if not axis.text.removeprefix("#").isidentifier():
-                by_text.setdefault(axis.text, []).append(axis)
-    return by_text
-
-
-def _spell(axes: Iterable[Axis], text: str) -> None:
-    for axis in axes:
-        axis.text = text
+def _changes(signature: Signature) -> Iterator[Change]:
+    """Every way to loosen it, from the mildest to no annotation at all."""
+    for result in (True, False):
+        for axis in reversed(signature.axes(result=result)):
+            if not axis.text.startswith("_"):
+                yield ((axis, "text", "_"),)
+    tensors = [*signature.tensors(result=True), *reversed(signature.tensors(result=False))]
+    for family in ("Integer", "Real", "Shaped"):
+        for tensor in tensors:
+            parts = [NAMED[name] for name in tensor.dtype.split(" | ")]
+            if tensor.dtype != family and all(part.within(NAMED[family]) for part in parts):
+                yield with_dtype(signature, tensor, family)
+    for tensor in tensors:
+        if not tensor.any_rank:
+            yield with_any_rank(signature, tensor)
+    for proposal in reversed(signature.slots.values()):
+        if not proposal.withdrawn:
+            yield ((proposal, "withdrawn", True),)

@@ -2,10 +2,7 @@
 
 import json
 import os
-import shlex
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tensortypes.cli.annotate.functions import RESULT, Function
-from tensortypes.cli.failure import Failure
+from tensortypes.cli.annotate.processes import run_to_end
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +22,7 @@ class SeenTensor:
 
 @dataclass(frozen=True, slots=True)
 class SeenItems:
-    """A tuple's items, or the distinct ones of a list."""
+    """The items of a "tuple" or a "list", or the distinct ones of a "long list"."""
 
     container: str
     items: tuple["Seen", ...]
@@ -37,18 +34,24 @@ Seen: TypeAlias = SeenTensor | SeenItems | str
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """`integers` has the int arguments as "{n}", and the sizes that the body named as "B"."""
+    """`integers` has the int arguments as "{n}", and the sizes that the body named as "B".
+
+    `settings` has the ints of a method's object: "width" or "config.width" for what `__init__` was
+    given, and "self.width" or "self.config.width" for what the object holds.
+    """
 
     slots: dict[str, Seen]
     integers: dict[str, int]
+    settings: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    """Functions go by file and by `Function.line`. TorchScript compiled the `scripted` ones."""
+    """Functions go by file and by `Function.line`, and callers by real path and line."""
 
     calls: dict[tuple[Path, int], list[Call]]
-    scripted: set[tuple[Path, int]]
+    callers: dict[tuple[Path, int], set[tuple[str, int]]]
+    read_by_torch: set[tuple[Path, int]]
     interrupted: bool
 
 
@@ -56,7 +59,9 @@ def record(command: Sequence[str], functions: Mapping[Path, Sequence[Function]])
     """Raises `Failure` if the command fails."""
     real = {os.path.realpath(path): path for path in functions}
     plan = {
-        file: [(f.line, f.name, f.parameters, f.size_names) for f in functions[path]]
+        file: [
+            (f.line, f.name, f.owner, f.parameters, [*f.body.size_names]) for f in functions[path]
+        ]
         for file, path in real.items()
     }
     with tempfile.TemporaryDirectory(prefix="tensortypes-", ignore_cleanup_errors=True) as name:
@@ -65,7 +70,7 @@ def record(command: Sequence[str], functions: Mapping[Path, Sequence[Function]])
         shutil.copy(Path(__file__).with_name("watcher.py"), folder / "sitecustomize.py")
         interrupted = False
         try:
-            _run(command, folder)
+            run_to_end(command, _environment(folder))
         except KeyboardInterrupt:
             interrupted = True
         # The last piece is empty, or the half-written line of a process that was killed.
@@ -73,39 +78,25 @@ def record(command: Sequence[str], functions: Mapping[Path, Sequence[Function]])
             line for log in folder.glob("*.calls") for line in log.read_text().split("\n")[:-1]
         }
     calls: dict[tuple[Path, int], list[Call]] = defaultdict(list)
-    scripted = set()
-    for file, line, *call in map(json.loads, sorted(lines)):
-        if not call:
-            scripted.add((real[file], line))
-            continue
-        arguments, result, integers = call
-        slots = {slot: _seen(value) for slot, value in {**arguments, RESULT: result}.items()}
-        calls[real[file], line].append(Call(slots, integers))
-    return Recording(dict(calls), scripted, interrupted)
+    callers: dict[tuple[Path, int], set[tuple[str, int]]] = defaultdict(set)
+    read_by_torch = set()
+    for kind, file, line, *details in map(json.loads, sorted(lines)):
+        key = real[file], line
+        if kind == "call":
+            arguments, result, integers, settings = details
+            slots = {slot: _seen(value) for slot, value in {**arguments, RESULT: result}.items()}
+            calls[key].append(Call(slots, integers, settings))
+        elif kind == "caller":
+            callers[key].add(tuple(details))
+        else:
+            read_by_torch.add(key)
+    return Recording(dict(calls), dict(callers), read_by_torch, interrupted)
 
 
-def _run(command: Sequence[str], folder: Path) -> None:
+def _environment(folder: Path) -> dict[str, str]:
     search_path = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
     # A compiled function never runs as Python, so there would be no call to see.
-    environment = {"TORCHDYNAMO_DISABLE": "1", **os.environ, "PYTHONPATH": search_path}
-    try:
-        # Our stdout is kept for the diff.
-        process = subprocess.Popen(command, env=environment, stdout=sys.stderr)
-    except OSError as error:
-        advice = f": try python {shlex.join(command)}" if command[0].endswith(".py") else ""
-        raise Failure(f"cannot run {command[0]}: {error.strerror}{advice}") from None
-    try:
-        status = process.wait()
-    except KeyboardInterrupt:
-        # The command got Ctrl-C as well, and may be saving a checkpoint. A second one ends it.
-        try:
-            process.wait()
-        finally:
-            process.kill()
-        raise
-    if status:
-        ending = f"exited with status {status}" if status > 0 else f"got signal {-status}"
-        raise Failure(f"{shlex.join(command)} {ending}, so nothing was annotated")
+    return {"TORCHDYNAMO_DISABLE": "1", **os.environ, "PYTHONPATH": search_path}
 
 
 def _seen(value: Any) -> Seen:

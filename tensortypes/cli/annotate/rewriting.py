@@ -8,7 +8,7 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 
 from tensortypes.cli.annotate.functions import RESULT
 from tensortypes.cli.annotate.imports import Imports
-from tensortypes.cli.annotate.proposals import Proposal
+from tensortypes.cli.annotate.signatures import Signature
 from tensortypes.cli.failure import Failure
 
 # A file's own longest line stands for its limit, within what formatters commonly allow.
@@ -16,41 +16,31 @@ _NARROWEST, _WIDEST = 88, 120
 _PARTS = ("posonly_params", "posonly_ind", "params", "star_arg", "kwonly_params", "star_kwarg")
 
 
-def rewrite(source: bytes, proposals: Mapping[int, Mapping[str, Proposal]]) -> bytes:
-    """`proposals` go by the line of each `def`. Raises `Failure`."""
+def rewrite(source: bytes, signatures: Mapping[int, Signature], reserved: set[str]) -> bytes:
+    """`signatures` go by the line of each `def`. No name in `reserved` is imported.
+
+    Raises `Failure`.
+    """
     try:
         module = cst.parse_module(source)
     except (cst.ParserSyntaxError, RecursionError) as error:
         raise Failure(f"libcst cannot parse it: {str(error).splitlines()[0]}") from None
     if module.bytes != source:
         raise Failure("libcst would also change other parts of it")
-    # What the old annotations alone used is free for the new ones.
-    imports = Imports(_annotated(module, proposals, None))
-    return imports.added_to(_annotated(module, proposals, imports)).bytes
-
-
-def _annotated(
-    module: cst.Module, proposals: Mapping[int, Mapping[str, Proposal]], imports: Imports | None
-) -> cst.Module:
-    wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
-    return wrapper.visit(_Annotator(module, proposals, imports))
+    imports = Imports(module, reserved)
+    annotator = _Annotator(module, signatures, imports)
+    return imports.added_to(MetadataWrapper(module, unsafe_skip_copy=True).visit(annotator)).bytes
 
 
 class _Annotator(cst.CSTTransformer):
-    """Without `imports`, it only clears the slots that are to be filled."""
-
     METADATA_DEPENDENCIES = (PositionProvider,)
 
     def __init__(
-        self,
-        module: cst.Module,
-        proposals: Mapping[int, Mapping[str, Proposal]],
-        imports: Imports | None,
+        self, module: cst.Module, signatures: Mapping[int, Signature], imports: Imports
     ) -> None:
         super().__init__()
         self.module = module
-        self.proposals = proposals
-        self.imports = imports
+        self.annotations = {line: one.written(imports.spell) for line, one in signatures.items()}
         longest = max(map(len, module.code.splitlines()), default=0)
         self.width = min(max(longest, _NARROWEST), _WIDEST)
         self.lines = module.code.replace("\r\n", "\n").replace("\r", "\n").split("\n")
@@ -59,7 +49,7 @@ class _Annotator(cst.CSTTransformer):
         self, original_node: cst.FunctionDef, updated_node: cst.FunctionDef
     ) -> cst.FunctionDef:
         start = self.get_metadata(PositionProvider, original_node).start
-        slots = self.proposals.get(start.line)
+        slots = self.annotations.get(start.line)
         if not slots:
             return updated_node
         parameters = updated_node.params
@@ -72,7 +62,7 @@ class _Annotator(cst.CSTTransformer):
             node = node.with_changes(returns=self._annotation(slots[RESULT], node.returns))
         return self._wrapped(node, self.lines[start.line - 1][: start.column])
 
-    def _parameter(self, node: cst.Param, slots: Mapping[str, Proposal]) -> cst.Param:
+    def _parameter(self, node: cst.Param, slots: Mapping[str, str]) -> cst.Param:
         if node.name.value not in slots:
             return node
         annotation = self._annotation(slots[node.name.value], node.annotation)
@@ -82,10 +72,8 @@ class _Annotator(cst.CSTTransformer):
             equal = cst.AssignEqual() if all(side.empty for side in sides) else equal
         return node.with_changes(annotation=annotation, equal=equal)
 
-    def _annotation(self, proposal: Proposal, old: cst.Annotation | None) -> cst.Annotation | None:
-        if self.imports is None:
-            return None
-        expression = cst.parse_expression(proposal.written(self.imports.spell))
+    def _annotation(self, text: str, old: cst.Annotation | None) -> cst.Annotation:
+        expression = cst.parse_expression(text)
         if old is None:
             return cst.Annotation(expression)
         brackets = {"lpar": old.annotation.lpar, "rpar": old.annotation.rpar}

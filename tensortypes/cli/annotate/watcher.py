@@ -2,8 +2,11 @@
 
 A copy of this file is put first on PYTHONPATH as `sitecustomize`, beside `plan.json`. It may run
 in an environment without tensortypes, so it uses the standard library alone, and it never imports
-torch. Each line that it writes is one distinct call: [file, line, arguments, result, integers];
-or it is [file, line] for a function that TorchScript compiled.
+torch. Each line that it writes is one of:
+
+    ["call", file, line, arguments, result, integers, settings]   a distinct call
+    ["caller", file, line, calling file, calling line]
+    ["read by torch", file, line]   TorchScript compiled it, or custom_op read its signature
 """
 
 import json
@@ -11,12 +14,19 @@ import opcode
 import os
 import sys
 import threading
+import weakref
 from contextlib import suppress
 from types import FrameType
 from typing import Any
 
 _RESUMABLE = 0x20 | 0x80 | 0x200  # the code flags of generators and coroutines
-_SCRIPT_FRONT_END = os.path.join("torch", "jit", "frontend.py")
+# Where torch reads a signature: the file, the function there, and its parameter.
+_TORCH_READERS = {
+    os.path.join("torch", "jit", "frontend.py"): ("get_jit_def", "fn"),
+    os.path.join("torch", "_library", "infer_schema.py"): ("infer_schema", "prototype_function"),
+}
+_READER_PARAMETERS = dict(_TORCH_READERS.values())
+_MOST_FIELDS = 200
 # A whole data set may be an argument of every call.
 _LONGEST: dict[type, int] = {tuple: 8, list: 4096}
 _DEEPEST_NESTING = 3
@@ -29,9 +39,12 @@ class _Untypical(Exception):
 
 
 class _Function:
-    def __init__(self, file: str, line: int, parameters: list[str], sizes: list[str]) -> None:
+    def __init__(
+        self, file: str, line: int, owner: str | None, parameters: list[str], sizes: list[str]
+    ) -> None:
         self.file = file
         self.line = line
+        self.owner = owner
         self.parameters = parameters
         self.sizes = sizes
         self.recorded: set[object] = set()
@@ -43,13 +56,14 @@ class _Watcher:
         with open(os.path.join(folder, "plan.json"), encoding="utf-8") as plan:
             self.planned = {
                 file: {
-                    (line, name): _Function(file, line, parameters, sizes)
-                    for line, name, parameters, sizes in functions
+                    (line, name): _Function(file, line, owner, parameters, sizes)
+                    for line, name, owner, parameters, sizes in functions
                 }
                 for file, functions in json.load(plan).items()
             }
         self.by_filename: dict[str, dict[tuple[int, str], _Function] | None] = {}
-        self.entered: dict[int, tuple[dict[str, object], dict[str, int]]] = {}
+        self.entered: dict[int, tuple[dict[str, object], dict[str, int], dict[str, int]]] = {}
+        self.built_with: dict[tuple[int, str, str], dict[str, int]] = {}
 
     def profile(self, frame: FrameType, event: str, result: object) -> None:
         """A profiler, not a tracer, so that coverage and debuggers go on working."""
@@ -63,11 +77,11 @@ class _Watcher:
         try:
             if functions is NotImplemented:
                 functions = self.planned.get(os.path.realpath(code.co_filename))
-                if code.co_filename.endswith(_SCRIPT_FRONT_END):
+                if code.co_filename.endswith(tuple(_TORCH_READERS)):
                     functions = functions or {}
                 self.by_filename[code.co_filename] = functions
-            if code.co_name == "get_jit_def" and event == "call":
-                self.note_scripted(frame.f_locals["fn"])
+            if code.co_name in _READER_PARAMETERS and event == "call":
+                self.note_read(frame.f_locals[_READER_PARAMETERS[code.co_name]])
             if functions and (function := functions.get((code.co_firstlineno, code.co_name))):
                 if event == "call":
                     self.enter(function, frame)
@@ -76,11 +90,11 @@ class _Watcher:
         except Exception:
             return
 
-    def note_scripted(self, compiled: Any) -> None:
-        code = sys.modules["inspect"].unwrap(compiled).__code__
+    def note_read(self, target: Any) -> None:
+        code = sys.modules["inspect"].unwrap(target).__code__
         functions = self.planned.get(os.path.realpath(code.co_filename), {})
         if function := functions.get((code.co_firstlineno, code.co_name)):
-            self.write([function.file, function.line])
+            self.write(["read by torch", function.file, function.line])
 
     def enter(self, function: _Function, frame: FrameType) -> None:
         resumable = frame.f_code.co_flags & _RESUMABLE
@@ -90,18 +104,43 @@ class _Watcher:
         values = frame.f_locals
         arguments = {name: _describe(values[name]) for name in function.parameters}
         integers = {f"{{{name}}}": values[name] for name in arguments if type(values[name]) is int}
+        settings = self.settings(function, values.get("self"))
+        if caller := frame.f_back:
+            place = caller.f_code.co_filename, caller.f_lineno
+            if place not in function.recorded:
+                function.recorded.add(place)
+                file = os.path.realpath(place[0])
+                self.write(["caller", function.file, function.line, file, place[1]])
         if resumable:
-            self.record(function, arguments, "other", integers)
+            self.record(function, arguments, "other", integers, settings)
         else:
-            self.entered[id(frame)] = arguments, integers
+            self.entered[id(frame)] = arguments, integers, settings
 
     def leave(self, function: _Function, frame: FrameType, result: object) -> None:
         entry = self.entered.pop(id(frame), None)
         # A call that raised, as under pytest.raises, shows what the function does not accept.
         if entry and opcode.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN_"):
+            arguments, integers, settings = entry
             values = frame.f_locals
             sizes = {name: values[name] for name in function.sizes if type(values.get(name)) is int}
-            self.record(function, entry[0], _describe(result), entry[1] | sizes)
+            self.record(function, arguments, _describe(result), integers | sizes, settings)
+            if frame.f_code.co_name == "__init__" and function.owner:
+                given = {name.strip("{}"): value for name, value in integers.items()}
+                for name in function.parameters:
+                    given |= _integer_fields(values.get(name), f"{name}.")
+                key = id(values["self"]), function.file, function.owner
+                weakref.finalize(values["self"], self.built_with.pop, key, None)
+                self.built_with[key] = given
+
+    def settings(self, function: _Function, instance: object) -> dict[str, int]:
+        """The ints that an object was built with, and those that it holds."""
+        if function.owner is None or instance is None:
+            return {}
+        found = dict(self.built_with.get((id(instance), function.file, function.owner), ()))
+        found |= _integer_fields(instance, "self.")
+        for name, value in _fields(instance).items():
+            found |= _integer_fields(value, f"self.{name}.")
+        return found
 
     def record(
         self,
@@ -109,18 +148,32 @@ class _Watcher:
         arguments: dict[str, object],
         result: object,
         integers: dict[str, int],
+        settings: dict[str, int],
     ) -> None:
         few = len(function.recorded) < _CALLS_TOLD_APART_BY_INTEGERS
-        key = (*arguments.values(), result, few and tuple(integers.items()))
+        key = (*arguments.values(), result, few and (*integers.items(), *settings.items()))
         if key not in function.recorded:
             function.recorded.add(key)
-            self.write([function.file, function.line, arguments, result, integers])
+            where = ["call", function.file, function.line]
+            self.write([*where, arguments, result, integers, settings])
 
     def write(self, entry: list[object]) -> None:
         """At once, since forked workers end without running exit handlers."""
         name = f"{os.getpid()}-{threading.get_ident()}.calls"
         with open(os.path.join(self.folder, name), "a", encoding="ascii") as log:
             log.write(json.dumps(entry) + "\n")
+
+
+def _fields(value: object) -> dict[str, object]:
+    """Read without running any of the object's own code."""
+    plain = type(value).__dictoffset__ and not issubclass(type(value), type)
+    fields: dict[str, object] = object.__getattribute__(value, "__dict__") if plain else {}
+    return dict(fields) if len(fields) <= _MOST_FIELDS else {}
+
+
+def _integer_fields(value: object, prefix: str) -> dict[str, int]:
+    fields = _fields(value).items()
+    return {prefix + name: n for name, n in fields if type(n) is int and name.isidentifier()}
 
 
 def _describe(value: Any, depth: int = 0) -> object:
@@ -131,7 +184,9 @@ def _describe(value: Any, depth: int = 0) -> object:
         return kind.__name__
     if kind in _LONGEST and len(value) <= _LONGEST[kind] and depth < _DEEPEST_NESTING:
         items = [_describe(item, depth + 1) for item in value]
-        return (kind.__name__, tuple(dict.fromkeys(items) if kind is list else items))
+        if len(items) > _LONGEST[tuple]:
+            return ("long list", tuple(dict.fromkeys(items)))
+        return (kind.__name__, tuple(items))
     if issubclass(kind, getattr(sys.modules.get("torch"), "Tensor", ())):
         if value.is_nested:
             return "other"

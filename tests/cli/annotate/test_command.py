@@ -17,8 +17,8 @@ class Tensor:
 """
 TRAIN = "import torch, model\nfor size in (2, 5):\n    model.f(torch.Tensor(size, 3))\n"
 MODEL = "def f(x):\n    return x\n"
-TYPE = 'Tensor[Float32, "B 3"]'
-IMPORT = "from tensortypes import Float32, Tensor\n"
+TYPE = 'Tensor[Float, "B N"]'
+IMPORT = "from tensortypes import Float, Tensor\n"
 SIGNATURE = f"def f(x: {TYPE}) -> {TYPE}:"
 ANNOTATED = f"{IMPORT}\n\n{SIGNATURE}\n    return x\n"
 
@@ -75,15 +75,32 @@ def test_comments_encoding_line_ends_and_mode_are_kept(annotate, write, top, enc
             "import torch\ndef f(x: torch.Tensor) -> 'torch.Tensor':",
             f"import torch\n{IMPORT}{SIGNATURE}",
         ),
-        ("from torch import Tensor\ndef f(x: Tensor):", f"{IMPORT}{SIGNATURE}"),
+        (
+            "from torch import Tensor\ndef f(x: Tensor):",
+            "from torch import Tensor\nimport tensortypes as tt\n"
+            f"from tensortypes import Float\ndef f(x: tt.{TYPE}) -> tt.{TYPE}:",
+        ),
+        ('"""Doc."""; import os\ndef f(x):', f'"""Doc."""; import os\n\n{IMPORT}{SIGNATURE}'),
+        (
+            "from __future__ import annotations; A = 1\ndef f(x):",
+            f"from __future__ import annotations; A = 1\n\n{IMPORT}{SIGNATURE}",
+        ),
+        (
+            "import torch\ndef f(x: (torch  # why\n .Tensor)):",
+            f'import torch\n{IMPORT}def f(x: (torch  # why\n .Tensor)) -> Tensor[Float, "_ _"]:',
+        ),
+        (
+            "import torch\ndef f(x: (  # why\n torch.Tensor  # and\n)):",
+            f"import torch\n{IMPORT}def f(x: (  # why\n {TYPE}  # and\n)) -> {TYPE}:",
+        ),
         (
             "from torch import Tensor\ndef f(x: Tensor) -> Tensor | None:",
             f"from torch import Tensor\nimport tensortypes as tt\n"
-            f"from tensortypes import Float32\ndef f(x: tt.{TYPE}) -> Tensor | None:",
+            f"from tensortypes import Float\ndef f(x: tt.{TYPE}) -> Tensor | None:",
         ),
         (
             "import os\ndef f(x: object, y=None):",
-            f"import os\n{IMPORT}def f(x: object, y=None) -> {TYPE}:",
+            f'import os\n{IMPORT}def f(x: object, y=None) -> Tensor[Float, "_ _"]:',
         ),
         (
             '"""Doc."""\ndef f(x=None) -> object:',
@@ -92,7 +109,7 @@ def test_comments_encoding_line_ends_and_mode_are_kept(annotate, write, top, enc
         (
             "from __future__ import annotations\nfrom tensortypes import Long\ndef f(x):",
             "from __future__ import annotations\n"
-            f"from tensortypes import Float32, Long, Tensor\n{SIGNATURE}",
+            f"from tensortypes import Float, Long, Tensor\n{SIGNATURE}",
         ),
         (
             "import os\ndef f(\n"
@@ -163,10 +180,15 @@ def test_nothing_is_written_after_a_failure(annotate, train, cause):
     assert (outcome.status, path.read_text()) == (2, MODEL)
 
 
-def test_a_function_that_saw_one_shape_is_pointed_out(annotate):
-    outcome, path = annotate(train=TRAIN.replace("(2, 5)", "(2, 2)"))
-    assert "No size varied in f, so all are numbers there" in outcome.err
-    assert path.read_text() == ANNOTATED.replace('"B 3"', '"2 3"')
+def test_sizes_that_never_varied_are_names(annotate):
+    assert annotate(train=TRAIN.replace("(2, 5)", "(2, 2)"))[1].read_text() == ANNOTATED
+
+
+def test_a_run_that_could_tell_more_is_pointed_out(annotate):
+    model = "import copy, pickle\ndef f(x):\n    return pickle.loads(pickle.dumps(x))\n"
+    outcome, path = annotate(model, TRAIN.replace("(2, 5)", "(2, 2)"))
+    assert '-> Tensor[Float, "B _"]' in path.read_text()
+    assert "No size varied in the run" in outcome.err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -197,6 +219,91 @@ def test_an_edit_made_during_the_run_is_not_lost(annotate):
     outcome, path = annotate(train=TRAIN + "open('model.py', 'a').write('# new')")
     assert "model.py changed during the run" in outcome.err
     assert path.read_text() == MODEL + "# new"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_sigterm_ends_the_command_with_its_children_and_leaves_nothing(write):
+    write("torch.py", TORCH)
+    path = write("model.py", MODEL)
+    write("train.py", f"import time\n{TRAIN}print('ready', flush=True)\ntime.sleep(60)\n")
+    temporary = path.parent / "temporary"
+    temporary.mkdir()
+    ours = [sys.executable, "-m", "tensortypes", "annotate", "--write", "model.py", "--"]
+    with subprocess.Popen(
+        [*ours, "sh", "-c", '"$0" train.py; true', sys.executable],
+        stderr=subprocess.PIPE,
+        text=True,
+        env={**os.environ, "TMPDIR": str(temporary)},
+    ) as process:
+        assert process.stderr.readline() == "ready\n"
+        assert list(temporary.iterdir())
+        process.terminate()
+        # The pipe stays open for as long as any process of the command lives.
+        assert process.communicate(timeout=30)[1] == ""
+    assert (process.returncode, path.read_text()) == (143, MODEL)
+    assert not list(temporary.iterdir())
+
+
+def test_hard_links_stay_one_file(annotate, write):
+    os.link(write("model.py", ""), "twin.txt")
+    _, path = annotate()
+    assert path.samefile("twin.txt")
+    assert path.read_text() == ANNOTATED
+    assert not list(path.parent.glob(".model*"))
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="needs root for chown")
+def test_the_owner_is_kept(annotate, write):
+    os.chown(write("model.py", ""), 1234, 5678)
+    _, path = annotate()
+    assert (path.stat().st_uid, path.stat().st_gid, path.read_text()) == (1234, 5678, ANNOTATED)
+
+
+def test_a_function_with_a_type_comment_is_left_alone(annotate):
+    outcome, path = annotate(f"def g(): ...\n{MODEL}".replace("x):", "x):  # type: (T) -> T"))
+    assert "tensortypes" not in path.read_text()
+    assert "called no function" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"model.py": "from torch import Tensor\ndef f(x: Tensor) -> Tensor:\n    return x\n"},
+        {"model.py": f"from torch import *\n{MODEL}"},
+        {"model.py": f"{MODEL}from torch import *\ndef g(x): return f(x)\n"},
+        {"model.py": MODEL, "api.py": "from torch import Tensor\nfrom model import *\n"},
+        {
+            "model.py": MODEL,
+            "api.py": "from torch import *\nfrom middle import *\n",
+            "middle.py": "from model import *\n",
+        },
+    ],
+)
+def test_importers_get_the_same_tensor_as_before(annotate, write, files):
+    for name, text in {"api.py": "from model import Tensor, f\n", **files}.items():
+        write(name, text)
+    train = "import api, torch\napi.f(api.Tensor(2, 3))\nassert api.Tensor is torch.Tensor\n"
+    _, path = annotate(files["model.py"], train)
+    assert '"B N"]' in path.read_text()
+    write("tensortypes.py", "Float = None\nclass Tensor(list): ...")
+    subprocess.run([sys.executable, "train.py"], check=True)
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "import model, torch\ntorch.jit.script(model.f)",
+        "from model import Net as N\nnet = N().eval()\nsaved = torch.jit.script(net)",
+        "import model\ndef save(m): return torch.jit.script(m)\nsave(model.Net())",
+        "from model import f\ntorch.library.custom_op('a::b', mutates_args=())(f)",
+    ],
+)
+def test_what_torch_reads_in_another_script_is_left_alone(annotate, write, export):
+    write("export.py", export)
+    model = f"{MODEL}class Net:\n    def forward(self, x):\n        return f(x)\n"
+    outcome, path = annotate(f"{model}def g(x): ...\n", f"{TRAIN}model.g(torch.Tensor(2))\n")
+    assert f"{model}def g(x: Tensor[" in path.read_text()
+    assert "Left out 1 function that TorchScript or custom_op may read" in outcome.err
 
 
 def test_a_link_stays_a_link(annotate, write):

@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 from tensortypes.cli import main
+from tests.cli.annotate.signatures import signatures
 
 pytest.importorskip("libcst")
 
 MODEL = """
 import torch
-from tensortypes import Float32, Tensor
+from tensortypes import Float, Tensor
 
 def named(x):
     batch, time, _ = x.shape
@@ -41,7 +42,7 @@ def counted(n): return torch.zeros(n, 2)
 def any_rank(x): return x.sum(-1)
 def any_float(x): return x > 0
 def chance(x, y): return x.sum()
-def image(x): return torch.max_pool2d(x, 2, ceil_mode=True), x[:, :, 3::3, 1:]
+def image(x): return torch.max_pool2d(x, 2, ceil_mode=True)
 def wrapper(*args): return flat(*args)
 def scripted(x): return x + 1
 def widened(x): return x.sum(1)
@@ -55,7 +56,7 @@ def generator(x):
     yield x
     yield x
 def never_called(x): return x
-def partly(x: Tensor[Float32, "rows cols D"], y): return x[0]
+def partly(x: Tensor[Float, "rows cols D"], y): return x[0]
 def configured(x, options): return {"x": x}
 @torch.compile
 def compiled(x): return x + 1
@@ -89,36 +90,35 @@ for b, t in [(2, 4), (3, 10), (7, 6)]:
 torch.fx.symbolic_trace(Layer())
 torch.jit.script(scripted)
 """
-X = "Float32[batch time 8]"
+X = "Float[batch time N]"
 EXPECTED = {
-    "named": f"(x: {X}) -> Float32[time batch 8]",
-    "borrowing": f"(x: {X}) -> Float32[batch 8]",
-    "indexed": "(x: Float32[rows time 8]) -> Float32[]",
-    "flat": f"(x: {X}) -> Float32[batch*time 8]",
-    "longer": f"(x: {X}) -> tuple[Float32[batch time+1 8], Float32[batch 2*time 8]]",
-    "related": f"(rows: Float32[batch*time 8], x: {X}) -> Float32[batch*time 8]",
-    "masked": f"(x: {X}, mask: Float32[#batch time 8]) -> {X}",
-    "optional": f"(x: {X}, labels: Long[batch] | None=None) -> tuple[{X}, Float32[] | None]",
-    "untaken": f"(x: {X}, labels: Long[batch] | None=None) -> tuple[{X}, Float32[] | None]",
+    "named": f"(x: {X}) -> Float[time batch N]",
+    "borrowing": f"(x: {X}) -> Float[batch N]",
+    "indexed": "(x: Float[rows time N]) -> Float[]",
+    "flat": f"(x: {X}) -> Float[batch*time N]",
+    "longer": f"(x: {X}) -> tuple[Float[batch time+1 N], Float[batch 2*time N]]",
+    "related": f"(rows: Float[batch*time N], x: {X}) -> Float[batch*time N]",
+    "masked": f"(x: {X}, mask: Float[#batch time N]) -> {X}",
+    "optional": f"(x: {X}, labels: Long[batch] | None=None) -> tuple[{X}, Float[] | None]",
+    "untaken": f"(x: {X}, labels: Long[batch] | None=None) -> tuple[{X}, Float[] | None]",
     "forked": f"(x: {X}, both=False)",
-    "counted": "(n) -> Float32[{n} 2]",
-    "any_rank": "(x: Float32[*batch 8]) -> Float32[*batch]",
-    "any_float": "(x: Float[batch time 8]) -> Bool[batch time 8]",
-    "chance": "(x: Float32[batch M], y: Float32[batch N]) -> Float32[]",
-    "image": "(x: Float32[batch 3 H W]) -> "
-    "tuple[Float32[batch 3 (H+1)//2 W//2], Float32[batch 3 H2 W-1]]",
+    "counted": "(n) -> Float[{n} 2]",
+    "any_rank": "(x: Float[*batch N]) -> Float[*batch]",
+    "any_float": "(x: Float[batch time N]) -> Bool[batch time N]",
+    "chance": "(x: Float[batch N], y: Float[batch M]) -> Float[]",
+    "image": "(x: Float[batch C H W]) -> Float[batch C (H+1)//2 (W+1)//2]",
     "wrapper": "(*args)",
     "scripted": "(x)",
-    "widened": "(x: Float32[batch _ 8]) -> Float32[batch 8]",
-    "joined": "(parts: list[Float32[_ 8]]) -> Float32[B 8]",
-    "rebound": f"(x: {X}) -> Long[time 8]",
+    "widened": "(x: Float[batch N M]) -> Float[batch M]",
+    "joined": "(parts: list[Float[_ N]]) -> Float[_ N]",
+    "rebound": f"(x: {X}) -> Long[time N]",
     "generator": f"(x: {X})",
     "never_called": "(x)",
     "configured": f"(x: {X}, options)",
     "compiled": f"(x: {X}) -> {X}",
     "forward": f"(self, x: {X}) -> {X}",
-    "static": f"(x: {X}, scale: Float32[] | float=1.0) -> {X}",
-    "partly": "(x: Float32[rows cols D], y: Long[rows]) -> Float32[cols 8]",
+    "static": f"(x: {X}, scale: Float[] | float=1.0) -> {X}",
+    "partly": "(x: Float[rows cols D], y: Long[rows]) -> Float[cols D]",
 }
 
 
@@ -130,17 +130,6 @@ def folder(tmp_path_factory):
     command = [sys.executable, str(folder / "train.py")]
     assert main(["annotate", "--write", str(folder / "model.py"), "--", *command]) == 0
     return folder
-
-
-def signatures(text):
-    """Each signature on one line, with `Tensor[Long, "B"]` shortened to `Long[B]`."""
-    found = {}
-    for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.FunctionDef):
-            result = f" -> {ast.unparse(node.returns)}" if node.returns else ""
-            whole = f"({ast.unparse(node.args)}){result}"
-            found[node.name] = re.sub(r"Tensor\[(\w+), '(.*?)'\]", r"\1[\2]", whole)
-    return found
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -177,14 +166,14 @@ def without_annotations(text):
 
 
 def test_from_an_unannotated_gpt_to_a_caught_transpose(write, run):
-    example = Path(__file__).parents[2] / "examples" / "gpt.py"
+    example = Path(__file__).parents[3] / "examples" / "gpt.py"
     bare = without_annotations(example.read_text())
     assert "Tensor[" not in bare
     path = write("gpt.py", bare)
 
     assert run("annotate", "--write", "gpt.py", "--", sys.executable, "gpt.py").status == 0
     annotated = path.read_text()
-    assert 'x: Tensor[Float32, "B T 32"]' in annotated
+    assert 'x: Tensor[Float, "B T width"]' in annotated
     assert "CPU" not in annotated
     assert run("check", "gpt.py").out == "Success: no issues found in 1 source file\n"
 
