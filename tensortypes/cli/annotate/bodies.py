@@ -73,6 +73,16 @@ def bindings_of(node: ast.AST) -> Iterator[tuple[str, ast.expr, int | None]]:
         yield from _bound(node.target, node.value, None)
 
 
+def names_bound_by(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name):
+            yield name
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            yield name
+        case ast.alias(name=name, asname=asname):
+            yield asname or name.partition(".")[0]
+
+
 def _bound(
     target: ast.expr, value: ast.expr, place: int | None
 ) -> Iterator[tuple[str, ast.expr, int | None]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from tensortypes.cli.annotate.bodies import Body, Definition, read_body
+from tensortypes.cli.annotate.bodies import Body, Definition, names_bound_by, read_body
 from tensortypes.spec.grammar import AnnotationError, Pattern, parse_shape
 
 RESULT = "return"
@@ -95,15 +95,10 @@ def _definitions(
 def _bound_in(scope: ast.AST) -> Iterator[str]:
     waiting = list(ast.iter_child_nodes(scope))
     while waiting:
-        match node := waiting.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                yield node.name
-            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
-                yield name
-            case ast.alias(name=name, asname=asname):
-                yield asname or name
-            case _:
-                waiting += ast.iter_child_nodes(node)
+        node = waiting.pop()
+        yield from names_bound_by(node)
+        if not isinstance(node, Definition | ast.ClassDef):
+            waiting += ast.iter_child_nodes(node)
 
 
 def _read_function(

@@ -11,6 +11,7 @@ import libcst as cst
 import libcst.matchers as m
 
 from tensortypes.checker.sources.source import parse_source
+from tensortypes.cli.annotate.bodies import names_bound_by
 from tensortypes.cli.annotate.functions import last_name
 from tensortypes.cli.annotate.neighbours import Neighbour, module_names
 
@@ -66,7 +67,7 @@ class Imports:
             if m.matches(statement, _IMPORTS):
                 self._read_import(index, module.code_for_node(statement))
         nodes = list(ast.walk(parse_source(module.code)))
-        bindings = Counter(name for node in nodes for name in _bound_by(node))
+        bindings = Counter(name for node in nodes for name in names_bound_by(node))
         self._imported = {name: own for name, own in self._imported.items() if bindings[own] == 1}
         self._alias = self._alias if bindings[self._alias or ""] == 1 else None
         self._used = reserved | {word for node in nodes for word in _names_in(node)}
@@ -168,7 +169,7 @@ def _taken_from_modules(node: ast.AST) -> Iterator[str]:
 
 def _from_tensortypes(nodes: Sequence[ast.AST]) -> Iterator[str]:
     """The names that mean in this file what they would mean in ours."""
-    bindings = Counter(name for node in nodes for name in _bound_by(node))
+    bindings = Counter(name for node in nodes for name in names_bound_by(node))
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.module == "tensortypes":
             yield from (
@@ -176,18 +177,8 @@ def _from_tensortypes(nodes: Sequence[ast.AST]) -> Iterator[str]:
             )
 
 
-def _bound_by(node: ast.AST) -> Iterator[str]:
-    match node:
-        case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name):
-            yield name
-        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-            yield name
-        case ast.alias(name=name, asname=asname):
-            yield asname or name.partition(".")[0]
-
-
 def _names_in(node: ast.AST) -> Iterator[str]:
-    yield from [node.id] if isinstance(node, ast.Name) else _bound_by(node)
+    yield from [node.id] if isinstance(node, ast.Name) else names_bound_by(node)
     # Quoted annotations use names as well.
     annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
     for part in ast.walk(annotation) if annotation else ():

@@ -16,11 +16,11 @@ from tensortypes.cli.annotate.signatures import (
     Change,
     Signature,
     apply,
+    dtype_of,
     with_any_rank,
     with_dtype,
 )
 from tensortypes.cli.annotate.trials import Trials
-from tensortypes.spec.dtypes import NAMED
 
 _Key: TypeAlias = tuple[int, str | None]
 
@@ -100,8 +100,7 @@ def _changes(signature: Signature) -> Iterator[Change]:
     tensors = [*signature.tensors(result=True), *reversed(signature.tensors(result=False))]
     for family in ("Integer", "Real", "Shaped"):
         for tensor in tensors:
-            parts = [NAMED[name] for name in tensor.dtype.split(" | ")]
-            if tensor.dtype != family and all(part.within(NAMED[family]) for part in parts):
+            if tensor.dtype != family and dtype_of(tensor.dtype).within(dtype_of(family)):
                 yield with_dtype(signature, tensor, family)
     for tensor in tensors:
         if not tensor.any_rank:

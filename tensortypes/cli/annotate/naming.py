@@ -85,7 +85,9 @@ def _new_names(axis: Axis, evidence: Evidence, borrowed: Sequence[CodeName]) -> 
     if axis.position == 0:
         yield "B"
     if rank == 4 and axis.position > 0:
-        letter = "BCHW"[axis.position]
+        sizes = [one.constant or 0 for one in axis.tensor.axes]
+        channels_last = sizes[3] in (1, 3) and sizes[1] not in (1, 3)
+        letter = ("BHWC" if channels_last else "BCHW")[axis.position]
         yield from (letter, f"{letter}2", f"{letter}3")
     yield from _SPARE_NAMES
     yield from (f"N{number}" for number in itertools.count(2))

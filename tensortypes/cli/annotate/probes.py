@@ -21,6 +21,8 @@ from tensortypes.cli.annotate.trials import Trials, has_rank, spell_on_trial
 from tensortypes.spec.grammar import AnnotationError, Pattern, parse_shape
 
 _MOST_PROBES = 80
+# Where a size need only be even, or split into heads, it still can after this is added.
+_DIVISIBLE = 2**7 * 3**2 * 5 * 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,11 +73,11 @@ class Probe:
         """Whether the source accepts this size there, and refuses the sizes around it."""
         if len(self._errors) > _MOST_PROBES:
             return False
-        wrong = [f"{text}+1", f"{text}-1"]
+        wrong = [f"{text}+{_DIVISIBLE}", f"{text}-1"]
         if text.isdecimal():
-            # An axis of 1 may broadcast, and a multiple passes where a size need only divide.
+            # Not 1, which may broadcast.
             size = int(text)
-            wrong = [str(other) for other in (size + 1, size - 1, 2 * size) if other > 1]
+            wrong = [str(other) for other in (2 * size, size - 1, size // 2) if other > 1]
         anyway = self.errors({**given, axis: "_"})
         refused = all(self.errors({**given, axis: other}) - anyway for other in wrong)
         return refused and self.errors({**given, axis: text}) <= anyway

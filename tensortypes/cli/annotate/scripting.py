@@ -7,11 +7,11 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from tensortypes.cli.annotate.bodies import Definition
+from tensortypes.cli.annotate.bodies import Definition, bindings_of, names_bound_by
 from tensortypes.cli.annotate.functions import last_name, parameters_of
 from tensortypes.cli.annotate.neighbours import Neighbour
 
-_COMPILERS = frozenset({"script", "script_if_tracing", "script_method", "to_torchscript"})
+_COMPILERS = frozenset({"script", "script_if_tracing", "script_method"})
 _SCHEMA_READERS = frozenset({"custom_op", "triton_op", "infer_schema"})
 
 
@@ -24,26 +24,39 @@ def read_by_torch(files: Sequence[Neighbour]) -> set[ast.AST]:
             definitions[node.name].append(node)
     methods = {member for node in nodes if isinstance(node, ast.ClassDef) for member in node.body}
     sources = _sources(nodes, definitions)
+    constants = {
+        name for file in files for one in file.tree.body for name, _, _ in bindings_of(one)
+    } | {node.asname for node in nodes if isinstance(node, ast.alias)}
     found: set[ast.AST] = set()
     waiting: list[ast.AST] = []
     for node in nodes:
         if isinstance(node, ast.Call) and last_name(node) in _SCHEMA_READERS:
-            given = [*node.args, *(keyword.value for keyword in node.keywords)]
-            found.update(one for value in given for one in definitions[last_name(value)])
+            found.update(one for value in _given(node) for one in definitions[last_name(value)])
         elif isinstance(node, ast.Call) and last_name(node) in _COMPILERS:
-            waiting += node.args[:1] or [node.func, *(one.value for one in node.keywords)]
+            waiting += _given(node)[:1]
+        elif isinstance(node, ast.Attribute) and node.attr == "to_torchscript":
+            waiting.append(node.value)
         elif not _COMPILERS.isdisjoint(map(last_name, getattr(node, "decorator_list", ()))):
             waiting.append(node)
     # TorchScript goes on into submodules and into every function that is called.
-    followed: set[str] = set()
+    visited: set[ast.AST] = set()
     while waiting:
-        node = waiting.pop()
-        found.update(one for one in ast.walk(node) if isinstance(one, Definition))
-        for name in set(_names_in(node)) - followed:
-            followed.add(name)
-            waiting += sources[name]
-            waiting += (one for one in definitions[name] if one not in methods)
+        if (node := waiting.pop()) in visited:
+            continue
+        visited.add(node)
+        inner = list(ast.walk(node))
+        found.update(one for one in inner if isinstance(one, Definition))
+        names = set(_names_in(node))
+        waiting += (one for name in names for one in definitions[name] if one not in methods)
+        if isinstance(node, Definition | ast.ClassDef):
+            # Its own variables hold nothing that it does not name or was not given.
+            names = (names & constants) - {name for one in inner for name in names_bound_by(one)}
+        waiting += (source for name in names for source in sources[name])
     return found
+
+
+def _given(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
 
 
 def _sources(

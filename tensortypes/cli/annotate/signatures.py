@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 from typing import TypeAlias
 
 from tensortypes.cli.annotate.functions import RESULT, Function
+from tensortypes.spec.dtypes import NAMED, DType
 from tensortypes.spec.grammar import Name, parse_shape
 
 PLAIN_TYPES = ("bool", "int", "float", "str", "None")
@@ -117,6 +120,11 @@ class Signature:
             return " | ".join([*members, *(name for name in PLAIN_TYPES if name in proposal.plain)])
 
         return {slot: text(one) for slot, one in self.slots.items() if not one.withdrawn}
+
+
+def dtype_of(text: str) -> DType:
+    """The meaning of `Float | Long`. A name that is not ours admits any dtype."""
+    return reduce(or_, (NAMED.get(name, NAMED["Shaped"]) for name in text.split(" | ")))
 
 
 Change: TypeAlias = tuple[tuple[object, str, object], ...]

@@ -18,8 +18,8 @@ from tensortypes.cli.annotate.bodies import Definition
 from tensortypes.cli.annotate.evidence import Evidence, broadcasts, equal, formulas
 from tensortypes.cli.annotate.functions import RESULT
 from tensortypes.cli.annotate.probes import Probe, Returned
-from tensortypes.cli.annotate.signatures import Axis, Signature
-from tensortypes.spec.dtypes import NAMED
+from tensortypes.cli.annotate.signatures import Axis, Signature, dtype_of
+from tensortypes.spec.dtypes import COMPLEX
 
 _NAME = re.compile(r"\{[^}]*\}|[^\W\d]\w*(?![\w(])")
 
@@ -62,7 +62,8 @@ class _Sizing:
         for axis in results:
             if derived[axis] is None:
                 axis.text = self.suggested_for_result(axis)
-            if axis.text == "_" and axis.position != 0 and (label := self.evidence.label(axis)):
+            features = axis.position != 0 and axis.tensor.dtype == "Float"
+            if axis.text == "_" and features and (label := self.evidence.label(axis)):
                 axis.text = f"_{label}"
         return {name: axis for axis, name in self.provisional.items() if axis.text == name}
 
@@ -111,7 +112,7 @@ class _Sizing:
         return given
 
     def assign_what_passes(self, texts: dict[Axis, str]) -> None:
-        """The checker takes two names for two sizes, so an axis with an unseen tie stays `_`."""
+        """Where the checker refuses a name of its own, an axis gets an equal axis's, or `_`."""
         settled = {self.provisional[axis]: text for axis, text in texts.items()}
         texts = {axis: renamed(text, settled) for axis, text in texts.items()}
         anyway = self.probe.errors({})
@@ -119,6 +120,12 @@ class _Sizing:
         for axis, text in texts.items():
             if all_pass or self.probe.errors({axis: text}) <= anyway:
                 axis.text = text
+            elif axis.constant != 1:
+                peers = (other for other in self.peers(axis) if other.tensor is not axis.tensor)
+                tied = (other.text for other in peers if other.text != "_")
+                passing = (name for name in tied if self.probe.errors({axis: name}) <= anyway)
+                axis.text = next(passing, "_")
+                self.named = [other for other in self.named if other is not axis]
         # Of two axes that were always 1, either may be the one that broadcasts.
         ones = [axis for axis in texts if axis.constant == 1]
         clashes = {axis.from_end for axis in ones if axis.text == "_"}
@@ -217,9 +224,10 @@ def _rank_is_by_branch(returned: Returned) -> bool:
 
 def _with_other_branches(dtype: str, returned: Sequence[Returned]) -> str:
     """A dtype that also admits what the branches that did not run would give."""
-    others = (one.dtype for one in returned if one.sizes_by_branch and one.dtype != "Shaped")
-    names = {name for text in (dtype, *others) for name in text.split(" | ") if name in NAMED}
-    return str(reduce(or_, (NAMED[name] for name in names)))
+    branches = (dtype_of(one.dtype) for one in returned if one.sizes_by_branch)
+    # A family that takes in complex numbers is the checker's way to say that it does not know.
+    known = (other for other in branches if not other.overlaps(COMPLEX))
+    return str(reduce(or_, known, dtype_of(dtype)))
 
 
 def _word_for(axis: Axis, returned: Returned) -> str | None:

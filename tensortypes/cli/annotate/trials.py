@@ -13,6 +13,8 @@ from tensortypes.checker.report import Observation, Report, Span
 from tensortypes.cli.annotate.bodies import Definition
 from tensortypes.cli.annotate.drafts import Draft
 from tensortypes.cli.annotate.functions import RESULT, parameters_of
+from tensortypes.cli.discovery import unreadable
+from tensortypes.cli.failure import Failure
 from tensortypes.cli.ignores import unsilenced
 from tensortypes.settings import Settings
 
@@ -80,7 +82,10 @@ class Trials:
             self._projects[settings].update(path, text)
         if template and around:
             around += around >= template.import_line
-        report = self._projects[settings].check(path, observe=observe, around=around)
+        try:
+            report = self._projects[settings].check(path, observe=observe, around=around)
+        except OSError as error:
+            raise Failure(unreadable(path, error)) from None
         diagnostics = report.diagnostics
         if around is None:
             diagnostics = tuple(unsilenced(diagnostics, self._texts.get(path, text), settings))

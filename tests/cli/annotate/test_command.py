@@ -306,6 +306,11 @@ def test_what_torch_reads_in_another_script_is_left_alone(annotate, write, expor
     assert "Left out 1 function that TorchScript or custom_op may read" in outcome.err
 
 
+def test_a_scripted_function_does_not_keep_its_callers_from_being_annotated(annotate, write):
+    write("fused.py", "import model\n@torch.jit.script\ndef fused(x): return x\nx = model.f(1)\n")
+    assert annotate()[1].read_text() == ANNOTATED
+
+
 def test_a_link_stays_a_link(annotate, write):
     target = write("real/model.py", MODEL)
     os.symlink(target, "model.py")

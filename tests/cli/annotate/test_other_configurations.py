@@ -65,6 +65,7 @@ class Pooling(nn.Module):
     def scaled(self, x, by=1.0): return x * by
 
 def merge(small, skip): return skip + F.interpolate(small, size=skip.shape[-2:])
+def rebuilt(x): return x - F.interpolate(F.avg_pool2d(x, 2), scale_factor=2)
 def turned(x): return x.transpose(-1, -2)
 def distances(a, b): return torch.cdist(a, b)
 def attend(q, k): return (q @ k.transpose(1, 2)).softmax(-1) @ k
@@ -114,6 +115,7 @@ with torch.autocast("cpu", enabled=real):
         merge(rand(b, 2, n, w if real else n * 3 // 2), rand(b, 2, 2 * n + real, 3 * n))
         turned(rand(n, n + real)), distances(rand(n, 3), rand(n + real, 3))
         attend(rand(b, n, 5), rand(b, n + real, 5))
+    rebuilt(rand(b, 1, 8, 12 if real else 8))
     shifted(rand(1, 4), rand(b if real else 1, 4))
     evaluate(rand(b, h, w), rand(b, h, w), real)
     batched(x[0] if real else x), converted(x.byte() if real else x)
