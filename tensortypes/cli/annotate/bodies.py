@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
-Question: TypeAlias = Literal["none", "class", "rank", "dtype"]
+Question: TypeAlias = Literal["none", "class", "length", "rank", "dtype"]
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
@@ -16,11 +16,9 @@ class Body:
     """`size_names` are read off a shape: B of `B, T = x.shape` is ("x", 0). Either may be None."""
 
     returned: tuple[ast.expr | None, ...]
-    assigned: frozenset[str]
-    assigned_none: frozenset[str]
-    assigned_tuples: frozenset[str]
+    assigned: dict[str, list[ast.expr]]  # `*value`, for `a, b = value` or `a += value`
     size_names: dict[str, tuple[str | None, int | None]]
-    unpacked: frozenset[str]  # as in `x, y = batch` or `batch[0]`
+    unpacked: frozenset[str]  # to a fixed length, as in `x, y = batch`
     questions: dict[str, set[Question]]  # what the branches ask about each variable
 
 
@@ -31,22 +29,25 @@ def read_body(node: Definition) -> Body:
     for name, value, index in bindings:
         if source := _size_source(value, index):
             sizes.setdefault(name, source)
-    whole = [(name, value) for name, value, index in bindings if index is None]
-    unpacked = {v.id for _, v, index in bindings if index is not None and isinstance(v, ast.Name)}
+    assigned: dict[str, list[ast.expr]] = defaultdict(list)
+    for name, value, index in bindings:
+        assigned[name].append(value if index is None else ast.Starred(value))
+    unpacked = set()
+    for statement in statements:
+        match statement:
+            case ast.AugAssign(target=ast.Name(id=name), value=value):
+                assigned[name].append(ast.Starred(value))
+            case ast.Assign(targets=[target], value=ast.Name(id=name)) if is_fixed_tuple(target):
+                unpacked.add(name)
     questions: dict[str, set[Question]] = defaultdict(set)
     for inner in ast.walk(node):
-        match inner:
-            case ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=int())):
-                unpacked.add(name)
-            case ast.IfExp(test=test) | ast.If(test=test) if not _only_refuses(inner):
-                for name, question in filter(None, map(_question, ast.walk(test))):
-                    if not _is_rebound_before(name, inner.lineno, statements):
-                        questions[name].add(question)
+        if isinstance(inner, ast.If | ast.IfExp) and not _only_refuses(inner):
+            for name, question in filter(None, map(_question, ast.walk(inner.test))):
+                if not _is_rebound_before(name, inner.lineno, statements):
+                    questions[name].add(question)
     return Body(
         tuple(inner.value for inner in statements if isinstance(inner, ast.Return)),
-        frozenset(name for name, _, _ in bindings),
-        frozenset(name for name, value in whole if is_none(value)),
-        frozenset(name for name, value in whole if is_fixed_tuple(value)),
+        dict(assigned),
         sizes,
         frozenset(unpacked),
         dict(questions),
@@ -152,6 +153,8 @@ def _question(node: ast.AST) -> tuple[str, Question] | None:
             args=[ast.Name(id=name), *_],
         ):
             return name, "class"
+        case ast.Call(func=ast.Name(id="len"), args=[ast.Name(id=name)]):
+            return name, "length"
         case (
             ast.Attribute(value=ast.Name(id=name), attr="ndim" | "dim" | "ndimension")
             | ast.Call(

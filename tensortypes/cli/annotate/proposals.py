@@ -29,7 +29,7 @@ def propose(function: Function, calls: Sequence[Call]) -> Signature | None:
     signature = Signature(function, {}, [])
     for slot in (*function.parameters, RESULT):
         sightings = [(number, call.slots[slot]) for number, call in enumerate(calls)]
-        proposal = _merge(sightings, slot, _has_fixed_length(function, slot))
+        proposal = _merge(sightings, slot, _displays(function, slot), function)
         if proposal is None or not proposal.tensors():
             continue
         if slot in function.shapes:
@@ -60,20 +60,29 @@ def propose(function: Function, calls: Sequence[Call]) -> Signature | None:
     return signature if signature.slots else None
 
 
-def _has_fixed_length(function: Function, slot: str) -> bool:
-    """Whether the source shows that a tuple there does not grow with the configuration."""
-    body = function.body
-    if slot != RESULT:
-        return slot in body.unpacked
-    fixed = body.assigned_tuples | body.unpacked
-    return any(
-        is_fixed_tuple(side) or (isinstance(side, ast.Name) and side.id in fixed)
-        for value in body.returned
-        for side in ((value.body, value.orelse) if isinstance(value, ast.IfExp) else (value,))
-    )
+def _displays(function: Function, slot: str) -> list[ast.expr]:
+    """The expressions that give a slot's value, or that it is unpacked into."""
+    if slot == RESULT:
+        return [value for value in function.body.returned if value]
+    return [ast.Tuple([], ast.Load())] if slot in function.body.unpacked else []
 
 
-def _merge(sightings: _Sightings, slot: str, fixed_length: bool) -> Proposal | None:
+def _fixed_tuples(values: Sequence[ast.expr], function: Function) -> list[ast.Tuple]:
+    """Those among the values whose length cannot grow with the configuration."""
+    found = []
+    for value in values:
+        if isinstance(value, ast.IfExp):
+            found += _fixed_tuples([value.body, value.orelse], function)
+            continue
+        given = function.body.assigned.get(value.id, []) if isinstance(value, ast.Name) else [value]
+        if all(is_fixed_tuple(one) or is_none(one) for one in given):
+            found += (one for one in given if isinstance(one, ast.Tuple))
+    return found
+
+
+def _merge(
+    sightings: _Sightings, slot: str, values: Sequence[ast.expr], function: Function
+) -> Proposal | None:
     plain = {seen for _, seen in sightings if isinstance(seen, str)}
     tensors = [(call, seen) for call, seen in sightings if isinstance(seen, SeenTensor)]
     containers = [(call, seen) for call, seen in sightings if isinstance(seen, SeenItems)]
@@ -81,29 +90,38 @@ def _merge(sightings: _Sightings, slot: str, fixed_length: bool) -> Proposal | N
     if not sightings or "other" in plain or (tensors and containers):
         return None
     if containers:
-        container = _merge_containers(containers, slot, fixed_length)
+        container = _merge_containers(containers, slot, _fixed_tuples(values, function), function)
         return Proposal(container, plain) if container else None
     return Proposal(_merge_tensors(tensors, slot) if tensors else None, plain)
 
 
 def _merge_containers(
-    sightings: list[tuple[int, SeenItems]], slot: str, fixed_length: bool
+    sightings: list[tuple[int, SeenItems]],
+    slot: str,
+    displays: Sequence[ast.Tuple],
+    function: Function,
 ) -> Container | None:
     names = {seen.container for _, seen in sightings}
     lengths = {len(seen.items) for _, seen in sightings}
     mixed = any(len(set(map(_kind, seen.items))) > 1 for _, seen in sightings)
+    any_length = "length" in function.body.questions.get(slot, ())
     # A DataLoader turns an (x, y) pair into a list, which a tuple's annotation accepts.
     may_be_tuple = names == {"tuple"} or (slot != RESULT and "long list" not in names)
-    if may_be_tuple and len(lengths) == 1 and (fixed_length or mixed):
+    if may_be_tuple and len(lengths) == 1 and (displays or mixed) and not any_length:
         name, repeated = "tuple", False
         places = range(lengths.pop())
         columns = [[(call, seen.items[at]) for call, seen in sightings] for at in places]
-    elif names == {"tuple"} or "tuple" not in names:
+    elif (names == {"tuple"} or "tuple" not in names) and not (mixed and any_length):
         name, repeated = "tuple" if "tuple" in names else "list", True
         columns = [[(call, item) for call, seen in sightings for item in seen.items]]
     else:
         return None
-    items = [item for column in columns if (item := _merge(column, slot, not repeated))]
+    items: list[Proposal] = []
+    for at, column in enumerate(columns):
+        values = [] if repeated else [one.elts[at] for one in displays if at < len(one.elts)]
+        items += filter(None, [_merge(column, slot, values, function)])
+    for tensor in (tensor for item in items for tensor in item.tensors()) if repeated else ():
+        tensor.one_of_many = True
     return Container(name, items, repeated) if items and len(items) == len(columns) else None
 
 
@@ -186,7 +204,8 @@ def _admit_unseen(proposal: Proposal, slot: str, function: Function) -> bool:
 def _admit_returned(proposal: Proposal, value: ast.expr | None, function: Function) -> bool:
     body = function.body
     none_given = {name for name, default in function.defaults.items() if is_none(default)}
-    maybe_none = body.assigned_none | (none_given - body.assigned)
+    none_assigned = {name for name, values in body.assigned.items() if any(map(is_none, values))}
+    maybe_none = none_assigned | (none_given - body.assigned.keys())
     if is_none(value) or (isinstance(value, ast.Name) and value.id in maybe_none):
         proposal.plain.add("None")
     match value, proposal.member:
@@ -200,7 +219,7 @@ def _admit_returned(proposal: Proposal, value: ast.expr | None, function: Functi
         case ast.Tuple() | ast.Dict(), _:
             return False
         case ast.Name(id=name), TensorProposal():
-            return name not in body.assigned_tuples
+            return not any(map(is_fixed_tuple, body.assigned.get(name, ())))
         case ast.Name(), Container(name="tuple"):
             # `return logits` beside `return logits, loss` is a branch that the run did not take.
             return not any(isinstance(other, ast.Tuple) for other in body.returned)

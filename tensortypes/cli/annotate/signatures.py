@@ -47,6 +47,7 @@ class TensorProposal:
     leading: dict[int, tuple[int, ...]] | None = None  # if the rank varied
     leading_text: str = ""
     any_rank: bool = False
+    one_of_many: bool = False  # it stands for all the items of a list
 
 
 @dataclass(eq=False, slots=True)

@@ -72,9 +72,12 @@ class _Sizing:
             if self.probe.demands(axis, text, {}):
                 return text
         names = {other: self.name_of(other) for other in self.named}
+        # A name would also say that the items of a list are all of one size.
+        ragged = axis.tensor.one_of_many and not self.evidence.varies(axis)
+        own = "_" if ragged else self.provisional[axis]
         # A size of 1 may be there to broadcast.
         if axis.constant == 1:
-            return self.provisional[axis]
+            return own
         for other in self.peers(axis):
             if self.probe.demands(axis, names[other], self.aligned(axis, other)):
                 return names[other]
@@ -87,7 +90,7 @@ class _Sizing:
                 given = {one: name for one, name in names.items() if name in _NAME.findall(text)}
                 if self.probe.demands(axis, text, given):
                     return text
-        return self.provisional[axis]
+        return own
 
     def name_of(self, axis: Axis) -> str:
         return self.provisional.get(axis, axis.text)

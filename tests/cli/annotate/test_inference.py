@@ -110,7 +110,7 @@ EXPECTED = {
     "wrapper": "(*args)",
     "scripted": "(x)",
     "widened": "(x: Float[batch N M]) -> Float[batch M]",
-    "joined": "(parts: list[Float[_ N]]) -> Float[_ N]",
+    "joined": "(parts: list[Float[_ _]]) -> Float[_ _]",
     "rebound": f"(x: {X}) -> Long[time N]",
     "generator": f"(x: {X})",
     "never_called": "(x)",

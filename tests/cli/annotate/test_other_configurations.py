@@ -66,6 +66,17 @@ class Pooling(nn.Module):
 
 def merge(small, skip): return skip + F.interpolate(small, size=skip.shape[-2:])
 def rebuilt(x): return x - F.interpolate(F.avg_pool2d(x, 2), scale_factor=2)
+def layers(x, depth):
+    states = ()
+    for _ in range(depth):
+        states += (x,)
+    return x, states
+def pyramid(maps): return maps[0].sum() + maps[-1].sum()
+def weighted(batch):
+    if len(batch) == 3:
+        batch = batch[:2]
+    x, y = batch
+    return x.sum() + y.sum()
 def turned(x): return x.transpose(-1, -2)
 def distances(a, b): return torch.cdist(a, b)
 def attend(q, k): return (q @ k.transpose(1, 2)).softmax(-1) @ k
@@ -116,6 +127,7 @@ with torch.autocast("cpu", enabled=real):
         turned(rand(n, n + real)), distances(rand(n, 3), rand(n + real, 3))
         attend(rand(b, n, 5), rand(b, n + real, 5))
     rebuilt(rand(b, 1, 8, 12 if real else 8))
+    layers(x, 2 + real), pyramid([x, x[1:], x] if real else [x, x]), weighted([x, x.long(), x][: 2 + real])
     shifted(rand(1, 4), rand(b if real else 1, 4))
     evaluate(rand(b, h, w), rand(b, h, w), real)
     batched(x[0] if real else x), converted(x.byte() if real else x)
