@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tensortypes.checker.sources.source import parse_source
+from tensortypes.checker.index.source import parse_source
 
 NEWER = {
     (3, 12): [

@@ -57,9 +57,7 @@ def _execute(runs: Runs, argv: Value, vm: Machine) -> None:
     vm.assigned[externals.ARGV] = argv
     vm.push(Frame(module, vm.script, module.tree.body[0]))
     body = [
-        part
-        for node in module.tree.body
-        for part in (getattr(node, "body") if is_main_guard(node) else [node])
+        part for node in module.tree.body for part in (node.body if is_main_guard(node) else [node])
     ]
     earlier: list[Write] = []
     try:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from tensortypes.checker.index.source import parse_source
 from tensortypes.checker.project import Project
 from tensortypes.checker.report import Diagnostic, Observation
-from tensortypes.checker.index.source import parse_source
 from tensortypes.cli.document import Document, syntax_diagnostic
 from tensortypes.cli.half_typed import repair
 from tensortypes.cli.ignores import unsilenced

@@ -176,7 +176,7 @@ def _dict(vm: Machine, node: ast.Dict) -> Value:
 
 def _text(vm: Machine, node: ast.JoinedStr) -> Value:
     parts = [
-        vm.evaluate(getattr(part, "value") if type(part) is ast.FormattedValue else part)
+        vm.evaluate(part.value if type(part) is ast.FormattedValue else part)
         for part in node.values
     ]
     if any(
