@@ -69,7 +69,6 @@ def test_the_cpu_switches_autocast_off_for_other_dtypes(name):
         assert torch.is_autocast_enabled("cpu") == dtype_named(name).within(region_dtypes("cpu"))
 
 
-@pytest.mark.xfail(strict=True, reason="a region does not yet ask region_dtypes")
 def test_cuda_autocast_casts_up_to_float32():
     assert_checks("""
         def f(q: Tensor[Half, "T D", CUDA]):

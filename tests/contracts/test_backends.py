@@ -92,7 +92,6 @@ def test_mps_holds_no_doubles():
     """)
 
 
-@pytest.mark.xfail(strict=True, reason="Module.to does not hold its parameters to the backend")
 def test_a_module_moves_only_where_its_parameters_can_go():
     assert_checks("""
         nn.Linear(3, 3).double().to("mps")  # E: dtype

@@ -81,7 +81,7 @@ class Fingerprint:
             case Abstract():
                 self.objects.append(value)
                 return value if isinstance(value, External) else id(value)
-        return type(value), value
+        return id(type(value)), value
 
     def _of_size(self, size: Size) -> Hashable:
         if isinstance(size, int):

@@ -5,7 +5,7 @@ logging each read of the heap, an entry keeps a copy of every cell that the call
 """
 
 import operator
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -178,6 +178,7 @@ def _origins(vm: Machine, arguments: Fingerprint) -> list[Origin | None]:
 
 def _applies(vm: Machine, entry: _Entry, arguments: Fingerprint) -> bool:
     then, now = entry.knowledge, vm.facts.known
+    script: Mapping[Hashable, Value] = vm.script or {}
     # An unknown size that the objects hold too cannot be renamed.
     pairs = zip(entry.arguments.unknowns, arguments.unknowns, strict=True)
     return (
@@ -185,7 +186,7 @@ def _applies(vm: Machine, entry: _Entry, arguments: Fingerprint) -> bool:
         and entry.tables == (vm.modes, vm.assigned)
         and vm.path.condition.implies(entry.options)
         and all(old is new or entry.unknowns.isdisjoint((old, new)) for old, new in pairs)
-        and all((vm.script or {}).get(n) is v for n, v in entry.reads.items() if isinstance(n, str))
+        and all(script.get(n) is v for n, v in entry.reads.items() if isinstance(n, str))
         and (then is now or _knows_as_much(then, now, entry))
         and all(footprint.holds() for footprint in entry.footprints)
     )

@@ -1,4 +1,4 @@
-"""The options that the machine and its environment decide. Each is one test in the whole process."""
+"""The options that the machine and its environment decide. Each is one test per process."""
 
 from functools import cache
 from typing import Final

@@ -51,7 +51,7 @@ _JOINED = Cause(Reason.JOIN, None)
 
 
 class Joiner(SizeJoiner):
-    """Joins values of any sort. At a loop's head, options asked since `began` belong to one turn."""
+    """Joins values of any sort. At a loop's head, options since `began` belong to one turn."""
 
     depth = 0
     began = 1 << 62
@@ -132,7 +132,9 @@ class Joiner(SizeJoiner):
             case (ArrayValue() as a, ArrayValue() as b):
                 dtype, shape = a.dtype | b.dtype, self.shape(a.shape, b.shape)
                 same = (dtype, shape) == (a.dtype, a.shape) and a.number in (None, b.number)
-                return a if same else ArrayValue(dtype, shape)
+                is_scalar = a.is_scalar and b.is_scalar
+                same = same and is_scalar == a.is_scalar
+                return a if same else ArrayValue(dtype, shape, None, is_scalar)
             case (Record() as r, Record() as s) if (r.kind, [*r.fields]) == (s.kind, [*s.fields]):
                 fields = {key: self.value(item, s.fields[key]) for key, item in r.fields.items()}
                 hidden = {k: self.value(v, s.hidden.get(k, UNKNOWN)) for k, v in r.hidden.items()}

@@ -57,7 +57,9 @@ def _execute(runs: Runs, argv: Value, vm: Machine) -> None:
     vm.assigned[externals.ARGV] = argv
     vm.push(Frame(module, vm.script, module.tree.body[0]))
     body = [
-        part for node in module.tree.body for part in (node.body if is_main_guard(node) else [node])
+        part
+        for node in module.tree.body
+        for part in (node.body if isinstance(node, ast.If) and is_main_guard(node) else [node])
     ]
     earlier: list[Write] = []
     try:
@@ -69,7 +71,7 @@ def _execute(runs: Runs, argv: Value, vm: Machine) -> None:
                     earlier += [write for write in heap.log[mark:] if write[0].born < began]
                 if not alive:
                     vm.path.condition = condition
-                    # How far this statement got is not known, and a notebook's next cell still runs.
+                    # We don't know how far this got, and a notebook's next cell still runs.
                     for name in bindings_of([node, *cell]).statements:
                         if cells or name in vm.script:
                             names.bind(vm, name, UNKNOWN)

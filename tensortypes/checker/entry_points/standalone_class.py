@@ -64,7 +64,7 @@ def _wanted(runs: Runs, cls: Class) -> bool:
 
 
 def _methods(runs: Runs, cls: Class) -> list[Function]:
-    """Those that want a run, callers first. An annotated `forward` that it inherits may call them."""
+    """Those that want a run, callers first. An inherited, annotated `forward` may call them."""
     vm, module = runs.vm, runs.module
     nodes = [
         node for node in cls.bindings.definitions if node in cls.methods and node.name != "__init__"

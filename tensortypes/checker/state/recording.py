@@ -21,7 +21,7 @@ class Observations:
 
 
 class Premise(Enum):
-    """What a run with no caller takes for granted, until a caller in the project shows otherwise."""
+    """What a run with no caller takes for granted, until a caller shows otherwise."""
 
     NO_CALLER = auto()
     NO_AUTOCAST = auto()

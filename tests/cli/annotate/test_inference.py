@@ -9,11 +9,8 @@ from pathlib import Path
 import pytest
 
 from tensortypes.cli import main
-<<<<<<< HEAD:tests/cli/test_annotate_inference.py
 from tensortypes.contracts.versions import is_before
-=======
 from tests.cli.annotate.signatures import signatures
->>>>>>> wt-annotate:tests/cli/annotate/test_inference.py
 
 pytest.importorskip("libcst")
 

@@ -48,9 +48,10 @@ def build(
             escape.escape(vm, [instance])
             return instance, {}
     with vm.budget.at_most(limits.BUILD_STEPS):
-        if functions.run_body(vm, function, bound, signature, matcher) is MISSING:
-            if not functions.is_placeholder(function.node):
-                raise Unreachable
+        if functions.run_body(
+            vm, function, bound, signature, matcher
+        ) is MISSING and not functions.is_placeholder(function.node):
+            raise Unreachable
     vm.heap.set(instance.cell, OPEN, True)
     training = Choice(environment.TRAINING, False, True, None)
     for module in placement.modules_in(vm, instance):
@@ -90,11 +91,8 @@ def forget_later_changes(
         own, writes = (*spec.posonlyargs, *spec.args)[0].arg, method.module.writes(method.node)
         runs = called is None or method.name in called
         for name in writes.changed.get(own, set()) - {ITEM}:
-            if runs or _is_placeholder(vm, instance.cell.get(name)):
-                if name in instance.cell:
-                    vm.heap.set(
-                        instance.cell, name, Lost(Cause(Reason.SHARED, None, f"{own}.{name}"))
-                    )
+            if (runs or _is_placeholder(vm, instance.cell.get(name))) and name in instance.cell:
+                vm.heap.set(instance.cell, name, Lost(Cause(Reason.SHARED, None, f"{own}.{name}")))
         for name in writes.moved.get(own, ()):
             if isinstance(part := instance.cell.get(name), ObjectValue):
                 with vm.inside(cls.module, cls.scope, cls.node):

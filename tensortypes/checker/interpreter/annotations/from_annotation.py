@@ -69,10 +69,13 @@ def invent(
     vm: Machine, matcher: Matcher, type_: Type, name: str, variant: int | None = None
 ) -> Value:
     """With a `variant`, a union of constrained tensors gives just that one of its options."""
-    if isinstance(vm.frame.node, ast.arg) and vm.frame.node.arg == name:
-        # The caller of an entry point chooses this freely.
-        if (chosen_freely := _free_parameter(vm, matcher, type_, name, variant)) is not MISSING:
-            return chosen_freely
+    # The caller of an entry point chooses this freely.
+    if (
+        isinstance(vm.frame.node, ast.arg)
+        and vm.frame.node.arg == name
+        and (chosen_freely := _free_parameter(vm, matcher, type_, name, variant)) is not MISSING
+    ):
+        return chosen_freely
     return _invent(vm, matcher, type_, name, variant)
 
 

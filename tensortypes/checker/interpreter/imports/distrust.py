@@ -48,7 +48,7 @@ def after_any_call(module: Module, name: str, value: Value, write: Setter) -> Va
 
 def _distrust_class(cls: Class, write: Setter) -> None:
     changed = set(cls.module.deferred_writes.changed.get(cls.node.name, ()))
-    for node, method in cls.methods.items():
+    for method in cls.methods.values():
         held = cls.cell.get(method.name)
         if isinstance(held, Descriptor) and held.kind == "classmethod" and method.node.args.args:
             changed |= cls.module.writes(method.node).changed.get(

@@ -122,9 +122,11 @@ def fill_fields(vm: Machine, instance: ObjectValue, cls: Class, arguments: Argum
             )
             given[name] = UNKNOWN if default is MISSING else default
     types = {name: classes.declared_type(vm, cls, name) for name in fields}
-    if any(reading.constrains(vm, type_) for type_ in types.values()):
-        if enforcement.check_arguments(vm, f"{cls.node.name}()", types, given) is None:
-            return vm.lost(Reason.ERROR)
+    if (
+        any(reading.constrains(vm, type_) for type_ in types.values())
+        and enforcement.check_arguments(vm, f"{cls.node.name}()", types, given) is None
+    ):
+        return vm.lost(Reason.ERROR)
     for name in fields:
         attributes.store(vm, instance, name, given[name])
     finish = classes.find_member(instance.cls, "__post_init__")

@@ -45,9 +45,10 @@ from tensortypes.spec.tensors import unknown_tensor
 
 def call_function(vm: Machine, function: Function, arguments: Arguments) -> Value:
     signature = reading.signature_of(vm, function)
-    if signature.checked or function.overloads:
-        if choice := enforcement.choice_in(vm, arguments.values()):
-            return under_each_outcome(vm, choice, partial(call_function, vm, function, arguments))
+    if (signature.checked or function.overloads) and (
+        choice := enforcement.choice_in(vm, arguments.values())
+    ):
+        return under_each_outcome(vm, choice, partial(call_function, vm, function, arguments))
     bound = bind_arguments(vm, function, arguments)
     if bound is None:
         return calls.call_unknown(vm, arguments)

@@ -11,10 +11,12 @@ from tensortypes.checker.interpreter.branching import each_leaf
 from tensortypes.checker.interpreter.objects import children, classes
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state.machine import Machine
+from tensortypes.contracts.backends import need_storage
 from tensortypes.ops.values import Many, ObjectValue, Value, items_of
 from tensortypes.spec import dtypes
 from tensortypes.spec.devices import ANY_DEVICE, Device
 from tensortypes.spec.dtypes import COMPLEX, INEXACT, DType
+from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import next_serial
 from tensortypes.spec.tensors import Origin, TensorValue, unknown_tensor
 
@@ -121,7 +123,20 @@ def move(
     if device:
         rules.need_backend(vm, device)
     vm.moved[root] = next_serial()
-    change(vm, root, lambda record: moved(record, dtype, device, origin))
+    refusals: list[Mismatch] = []
+
+    def convert(record: TensorValue) -> TensorValue:
+        new = moved(record, dtype, device, origin)
+        try:
+            need_storage(new.device, new.dtype, record)
+        except Mismatch as mismatch:
+            refusals.append(mismatch)
+        return new
+
+    change(vm, root, convert)
+    for refusal in refusals[:1]:
+        refusal.operation = "torch.nn.Module.to"
+        vm.report(refusal)
     for module in modules_in(vm, root):
         if isinstance(classes.find_member(module.cls, "_apply"), Function):
             # It overrides what every move goes through, most likely to move these as well.

@@ -230,11 +230,9 @@ def _on_sequences(vm: Machine, kind: type, left: Value, right: Value, in_place: 
     if kind is ast.Add and isinstance(left, ListValue) and in_place:
         containers.extend(vm, left, sequences.content_of(vm, right))
         return left
-    if kind is ast.Add and all(
-        isinstance(s, _SEQUENCES) or isinstance(s, Unknown) for s in (left, right)
-    ):
+    if kind is ast.Add and all(isinstance(s, (*_SEQUENCES, Unknown)) for s in (left, right)):
         content = sequences.concatenated(vm, *(sequences.content_of(vm, s) for s in (left, right)))
-    elif kind is ast.Mult and (isinstance(right, int | Sym) or isinstance(right, Unknown)):
+    elif kind is ast.Mult and isinstance(right, int | Sym | Unknown):
         content = sequences.repeated(vm, sequences.content_of(vm, left), right)
     else:
         return UNKNOWN

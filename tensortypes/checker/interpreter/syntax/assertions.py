@@ -1,4 +1,4 @@
-"""`assert`. What it states is known from there on, and one on tensors that cannot hold is an error."""
+"""`assert`: what it states is known afterwards. One on tensors that cannot hold is an error."""
 
 import ast
 from typing import cast

@@ -98,10 +98,14 @@ def _call_spreading(
         if not keyword.arg:
             containers.spread_keywords(vm, arguments, next(values))
     vm.frame.node, vm.frame.operands = node, operands
-    if node is vm.forwarding and arguments.more and isinstance(callee, Function | Class):
-        if not any(map(coverage.may_be_tensor, arguments.values())):
-            # The callee would learn no more from these arguments than from its own run alone.
-            return UNKNOWN
+    if (
+        node is vm.forwarding
+        and arguments.more
+        and isinstance(callee, Function | Class)
+        and not any(map(coverage.may_be_tensor, arguments.values()))
+    ):
+        # The callee would learn no more from these arguments than from its own run alone.
+        return UNKNOWN
     return calls.call(vm, callee, arguments)
 
 

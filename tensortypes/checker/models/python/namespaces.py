@@ -151,7 +151,7 @@ def _global(vm: Machine, module: Module, name: str) -> Value:
 
 
 def _forget(vm: Machine, owner: Value) -> None:
-    """Any variable or attribute may have been replaced. Imports and definitions are taken to stay."""
+    """Any variable or attribute may have been replaced. Imports and definitions stay."""
     if not isinstance(owner, ModuleName):
         escape.escape(vm, [owner])
         return

@@ -22,12 +22,14 @@ from tensortypes.checker.interpreter.branching import each_leaf, under_each_outc
 from tensortypes.checker.interpreter.objects import attributes, calls, children, escape, placement
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state.machine import Machine
+from tensortypes.contracts.backends import need_device_string
 from tensortypes.ops.coercion import UNFIT, coercion_to
 from tensortypes.ops.registry import CLASSES
 from tensortypes.ops.values import UNKNOWN, Many, ObjectValue, Record, Unknown, Value
 from tensortypes.spec import devices, dtypes
 from tensortypes.spec.devices import Device
 from tensortypes.spec.dtypes import DType
+from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.tensors import unknown_tensor
 
 CLASSES["torch.nn.Module"] = ()
@@ -83,7 +85,7 @@ def _hooked(before: bool, old: Value, result: Value) -> Value:
 def parameter(
     vm: Machine, data: Tensor | Unknown, requires_grad: Value = True, persistent: Value = True
 ) -> Value:
-    """A buffer follows its module as a parameter does, and nothing else here tells the two apart."""
+    """A buffer follows its module as a parameter does, so the two are held alike."""
     held = data.held if isinstance(data, Tensor) else unknown_tensor()
     record = each_leaf(held, lambda record: placement.with_parameter(record, True))
     return Tensor(record, getattr(data, "cause", None))
@@ -140,6 +142,13 @@ def to(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value
             dtype, device = dtypes.FLOAT, devices.ANY_DEVICE
     if isinstance(args[0] if args else None, str) and "Tensor" in str(args[0]):
         dtype, device = dtypes.FLOAT, devices.ANY_DEVICE
+    else:
+        for text in (value for _, value in given if isinstance(value, str)):
+            try:
+                need_device_string(text)
+            except Mismatch as mismatch:
+                mismatch.operation = "torch.nn.Module.to"
+                vm.report(mismatch)
     placement.move(vm, self, dtype, device, ".to() of the module")
     return self
 

@@ -9,7 +9,7 @@ from tensortypes.checker.interpreter.operations import comparisons, rules
 from tensortypes.checker.interpreter.syntax import managers
 from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
-from tensortypes.contracts.autocast import Region
+from tensortypes.contracts.autocast import Region, region_dtypes
 from tensortypes.ops.coercion import coercion_to
 from tensortypes.ops.creation.conversion import LEGACY_TYPES
 from tensortypes.ops.values import External, Scalar, Unknown, Value
@@ -33,16 +33,11 @@ def autocast(
         certain = device_type.exact is not None
         outer = _regions(vm).get(kind)
         inherited = outer.dtype if outer else BFLOAT16 if kind == "cpu" else FLOAT16
-        low = (
-            inherited
-            if dtype is None
-            else dtype & modes.HALVES
-            if dtype.overlaps(modes.HALVES)
-            else None
-        )
+        valid = region_dtypes(kind)
+        low = inherited if dtype is None else dtype & valid if dtype.overlaps(valid) else None
         if on is False and (certain or outer is None):
             regions[kind] = None
-        elif on and certain and low and (dtype is None or dtype.within(modes.HALVES)):
+        elif on and certain and low and (dtype is None or dtype.within(valid)):
             regions[kind] = Region(low)
         else:
             regions[kind] = Region(
