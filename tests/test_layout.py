@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,47 @@ def test_imports_point_one_way(part):
         for name in imports_of(path)
         if name[0] == "tensortypes" and not forbidden.isdisjoint(name[1:2])
     ]
+
+
+CHECKER_LAYERS = [
+    "limits",
+    "report",
+    "analysis",
+    "index",
+    "domain",
+    "state",
+    "calls",
+    "diagnostics",
+    "interpreter",
+    "models",
+    "entry_points",
+    "project",
+]
+
+
+def checker_imports():
+    """For each module of the checker, those of its modules that it imports."""
+    files = (ROOT / "tensortypes" / "checker").rglob("*.py")
+    modules = {p.relative_to(ROOT).with_suffix("").parts: p for p in files if p.stem != "__init__"}
+    return {
+        module: {tuple(name[:n]) for name in imports_of(path) for n in range(len(name) + 1)}
+        & modules.keys()
+        for module, path in modules.items()
+    }
+
+
+def test_the_checkers_layers_import_only_those_below():
+    assert not [
+        (".".join(module), ".".join(imported))
+        for module, imports in checker_imports().items()
+        for imported in imports
+        if CHECKER_LAYERS.index(imported[2]) > CHECKER_LAYERS.index(module[2])
+    ]
+
+
+def test_only_the_interpreter_has_import_cycles():
+    graph = {m: imports for m, imports in checker_imports().items() if m[2] != "interpreter"}
+    assert set(TopologicalSorter(graph).static_order()) >= graph.keys()
 
 
 def test_every_package_has_its_place():

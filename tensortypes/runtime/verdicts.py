@@ -143,7 +143,7 @@ def _verdict(
         need_autocast_support(regions, name, [seen(arg, cast=False) for arg in args])
         need_backend_support(name, positional, keywords)
     except Mismatch as refusal:
-        return _breach(name, refusal, doubtful=True)
+        return _breach(name, refusal.with_traceback(None), doubtful=True)
     return None
 
 

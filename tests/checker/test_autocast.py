@@ -60,7 +60,9 @@ def test_a_region_that_may_be_one_is_given_the_benefit_of_the_doubt():
         def f(x: Tensor[Float32, "2 2", CUDA], accelerator, mixed: bool):
             context = torch.autocast("cuda") if mixed else contextlib.nullcontext()
             with context:
-                x @ x.half()
+                if mixed:
+                    x @ x.half()
+                x @ x.half()  # E: dtype when mixed is false
             with accelerator.autocast():
                 x @ x.half()
             with precision():

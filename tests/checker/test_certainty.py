@@ -1,6 +1,7 @@
 """Only what is certain is reported."""
 
 from tests.checking import assert_checks, check
+from tests.releases import needs
 
 
 def test_a_plain_tensor_or_an_unknown_call_is_never_an_error():
@@ -9,7 +10,7 @@ def test_a_plain_tensor_or_an_unknown_call_is_never_an_error():
         def f(plain: torch.Tensor, anything, x: Tensor[Float32, "B 3"]):
             x @ plain, x @ anything, x @ mystery(x), F.embedding(plain, anything)
             reveal_type(plain)  # R: Tensor[Shaped, "..."]
-            reveal_type(torch.no_such_function(x))  # R: Tensor[Shaped, "..."]
+            reveal_type(torch.no_such_function(x))  # R: unknown: there is no rule
     """)
 
 
@@ -17,7 +18,7 @@ def test_what_is_still_known_of_an_unknown_value_stays_known():
     assert_checks("""
         def f(anything, x: Tensor[Float32, "B 3", CPU]):
             reveal_type(anything.long())  # R: Tensor[Long, "..."]
-            reveal_type(anything.cuda())  # R: Tensor[Shaped, "...", CUDA]
+            reveal_type(anything.cuda())  # R: unknown: no annotation
             reveal_type(anything.view(2, 3))  # R: Tensor[Shaped, "2 3"]
             reveal_type(x.to(anything.dtype))  # R: "B 3"
             reveal_type(torch.zeros(anything, 3))  # R: Tensor[Float32, "_ 3", CPU]
@@ -230,6 +231,7 @@ def test_a_cast_is_believed():
     """)
 
 
+@needs("torch", "2.12", "mixed dtypes in mse_loss")
 def test_what_recent_torch_lets_pass_has_its_own_code():
     assert_checks("""
         def f(x: Tensor[Float32, "B 3"], index: Tensor[Int32, "B 3"]):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.checking import assert_checks, check
+from tests.releases import needs
 
 
 def only_error(source):
@@ -91,6 +92,7 @@ def test_an_error_stands_at_the_operation_with_a_note_for_the_call():
     assert "called from snippet.py:4" in error.notes
 
 
+@needs("torch", "2.8", "Int32 indices in gather")
 def test_a_strict_error_says_that_torch_may_accept_the_call():
     _, error = only_error("torch.zeros(2).gather(0, torch.zeros(2).int())")
     assert error.code == "tensor-strict"

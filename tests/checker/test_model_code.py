@@ -171,19 +171,26 @@ def test_buffers_and_parameters():
     """)
 
 
-def test_state_that_another_method_changes_is_not_taken_as_built():
-    assert_checks("""
-        class Net(nn.Module):
-            def __init__(self):
-                super().__init__()
-                self.head, self.cache = nn.Linear(4, 2), torch.zeros(0)
-            def resize(self, width):
-                self.head = nn.Linear(width, 2)
-            def remember(self, x):
-                self.cache = x
-            def forward(self, x: Tensor[Float32, "B 8"]):
-                return self.head(x + self.cache)
-    """)
+RESIZABLE = """
+    class Net(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.head, self.cache = nn.Linear(4, 2), torch.zeros(0)
+        def resize(self, width):
+            self.head = nn.Linear(width, 2)
+        def remember(self, x):
+            self.cache = x
+        def forward(self, x: Tensor[Float32, "B 8"]):
+            return self.head(x + self.cache){}
+"""
+
+
+def test_a_method_that_nobody_calls_does_not_blind_forward():
+    assert_checks(RESIZABLE.format("  # E: shape in_features=4"))
+
+
+def test_state_that_a_called_method_changes_is_not_taken_as_built():
+    assert_checks(RESIZABLE.format("\n    def widen(net):\n        net.resize(8)"))
 
 
 def test_both_training_and_evaluation_are_checked():

@@ -131,12 +131,20 @@ def test_branches_join_to_what_they_share():
     """)
 
 
-def test_an_error_after_a_join_holds_on_every_path():
+def test_an_error_after_a_join_on_data_holds_on_every_path():
+    assert_checks("""
+        def f(x: Tensor[Float32, "B 3"]):
+            y = x.half() if x.sum() > 0 else x.double()
+            y @ torch.zeros(3).half()
+            y @ torch.zeros(3)  # E: dtype
+    """)
+
+
+def test_an_error_after_a_join_on_an_option_needs_one_outcome():
     assert_checks("""
         def f(x: Tensor[Float32, "B 3"], flag: bool):
             y = x.half() if flag else x.double()
-            y @ torch.zeros(3).half()
-            y @ torch.zeros(3)  # E: dtype
+            y @ torch.zeros(3).half()  # E: dtype when flag is false
     """)
 
 

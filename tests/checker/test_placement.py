@@ -39,11 +39,11 @@ def test_a_move_reaches_what_torch_would_move():
 
 def test_every_form_of_to():
     assert_checks("""
-        def f(like: Tensor[Float64, "", MPS], anything):
+        def f(like: Tensor[Float16, "", MPS], anything):
             reveal_type(nn.Linear(2, 2).to("cuda", torch.half).bias)  # R: [Float16, "2", CUDA]
             reveal_type(nn.Linear(2, 2).to(dtype=torch.bfloat16).bias)  # R: [BFloat16, "2", CPU]
             reveal_type(nn.Linear(2, 2).to(torch.device("meta")).bias)  # R: [Float32, "2", Meta]
-            reveal_type(nn.Linear(2, 2).to(like).bias)  # R: [Float64, "2", MPS]
+            reveal_type(nn.Linear(2, 2).to(like).bias)  # R: [Float16, "2", MPS]
             reveal_type(nn.Linear(2, 2).to(anything).bias)  # R: [Float, "2"]
             reveal_type(nn.Linear(2, 2).to(device=anything).bias)  # R: [Float32, "2"]
             reveal_type(nn.Linear(2, 2, device="cuda").bias)  # R: [Float32, "2", CUDA]

@@ -101,7 +101,7 @@ def test_observations_say_what_each_target_held_and_where_track_was_lost(folder)
                 def f(x: Tensor[Float32, "B T"]):
                     y = x.sum(1)
                     z = y[y > 0]
-                    return mystery(z)
+                    return mystery(z).sum()
             """
         }
     )
@@ -112,7 +112,8 @@ def test_observations_say_what_each_target_held_and_where_track_was_lost(folder)
         (4, 'Tensor[Float32, "B"]', True),
         (5, 'Tensor[Float32, "_"]', False),
     ]
-    assert [(loss.span.line, loss.callee) for loss in report.losses] == [(6, "mystery")]
+    (loss,) = report.losses
+    assert (loss.span.line, loss.operations) == (6, 2) and "mystery" in loss.cause
     assert folder.check("net.py").observations == ()
 
 

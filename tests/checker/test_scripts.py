@@ -16,14 +16,14 @@ FED = """
 """
 
 
-def test_an_int_option_is_one_size_whatever_its_default():
+def test_an_int_option_is_checked_at_its_default():
     assert_checks("""
         import argparse
         parser = argparse.ArgumentParser()
         parser.add_argument("--hidden-size", type=int, default=8)
         args = parser.parse_args()
         h = nn.Linear(4, args.hidden_size)(torch.zeros(2, 4))
-        reveal_type(h)  # R: "2 hidden_size"
+        reveal_type(h)  # R: "2 8"
         nn.Linear(args.hidden_size + 1, 3)(h)  # E: shape
     """)
 
@@ -46,11 +46,12 @@ def test_a_split_dataset_keeps_its_samples():
     """)
 
 
-def test_a_move_to_an_unknown_device_keeps_the_dtype():
+def test_a_move_keeps_the_dtype_if_its_target_is_known_to_be_a_device():
     assert_checks("""
-        def f(x: Tensor[Long, "B"], device, where):
-            reveal_type(x.to(device))  # R: Tensor[Long, "B"]
-            reveal_type(x.to(where))  # R: Tensor[Shaped, "B"]
+        def f(x: Tensor[Long, "B"], where: torch.device, device):
+            reveal_type(x.to(where))  # R: Tensor[Long, "B"
+            reveal_type(x.to(device=device))  # R: Tensor[Long, "B"]
+            reveal_type(x.to(device))  # R: Tensor[Shaped, "B"]
     """)
 
 

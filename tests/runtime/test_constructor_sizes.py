@@ -9,6 +9,7 @@ from torch import nn
 
 from tensortypes import Float, Tensor, TensorTypeError, tensorchecked
 from tensortypes.runtime import explaining
+from tests.releases import needs
 
 ones = torch.ones
 Wide = Tensor[Float, "B width"]
@@ -123,15 +124,16 @@ def test_an_expression_that_nothing_binds_is_still_an_error():
         Layer()(ones(2))
 
 
-@pytest.mark.parametrize("dynamic", [False, True])
+@pytest.mark.parametrize(
+    "dynamic",
+    [False, pytest.param(True, marks=needs("torch", "2.8", "safe tests of a symbolic size"))],
+)
 def test_a_method_may_be_compiled_before_its_first_call(dynamic):
     torch.compiler.reset()
     layer = head()(3)
     compiled = torch.compile(layer, backend="eager", fullgraph=True, dynamic=dynamic)
     assert compiled(ones(4, 3)).shape == layer(ones(4, 3)).shape == (4, 2)
-    # Older torch has no safe test of a symbolic size.
-    if not dynamic or torch.__version__ >= "2.8":
-        with pytest.raises(torch._dynamo.exc.Unsupported):
-            compiled(ones(4, 5))
+    with pytest.raises(torch._dynamo.exc.Unsupported):
+        compiled(ones(4, 5))
     with pytest.raises(TensorTypeError, match=r"width = 3 from self\.width"):
         layer(ones(4, 5))

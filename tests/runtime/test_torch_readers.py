@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from tensortypes import Bool, Float, Tensor
+from tests.releases import needs_torchscript
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 Rows = Tensor[Float, "B D"]
@@ -25,6 +26,7 @@ class Net(torch.nn.Module):
         return self.layer(x) * masks[0]
 
 
+@needs_torchscript
 def test_a_traced_module_saves_and_scripts():
     net = Net()
     arguments = torch.randn(2, 4), [torch.tensor([True, False, True])]
@@ -41,6 +43,7 @@ def test_a_whole_signature_pickles():
     assert pickle.loads(pickle.dumps(hints)) == hints
 
 
+@needs_torchscript
 def test_torchscript_takes_an_alias_as_a_tensor():
     def add(x: Rows, y: Tensor, z: Optional[Rows]) -> list[Rows]:  # noqa: UP045
         return [x + y]

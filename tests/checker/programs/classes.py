@@ -65,7 +65,7 @@ class _Counted:
         self.names.append(1)
 
 
-def class_attributes_are_shared():
+def class_attributes_are_shared():  # inexact
     _Counted(), _Counted()
     return torch.zeros(_Counted.made, len(_Counted().names))
 
