@@ -20,6 +20,9 @@ IMPORT_STEPS = 4_000
 OVERRUN = 10_000
 """An entry point is abandoned this many steps after its calls stopped being followed."""
 
+REPEATED_STEPS = 100
+"""A `forward` that took this many is not run again on vague inputs under an opaque test."""
+
 TERMS_PER_STEP = 16
 
 CALL_DEPTH = 48

@@ -67,7 +67,7 @@ class Project:
             module = self._loader.load(Path(os.path.abspath(path)))
             runs = Runs(self._loader, module, request)
             try:
-                run_file(runs)
+                _on_a_deep_stack(runs)
                 return analysis_of(runs)
             finally:
                 runs.vm.heap.undo(0, younger_than=0)
@@ -95,3 +95,13 @@ def _room_to_work() -> Iterator[None]:
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
+
+
+def _on_a_deep_stack(runs: Runs) -> None:
+    """CPython keeps frames in small chunks, and asks the system for memory whenever a call crosses
+    into the next. A frame that claims over half a megabyte gets a chunk with room for all of ours.
+    """
+    run_file(runs)
+
+
+_on_a_deep_stack.__code__ = _on_a_deep_stack.__code__.replace(co_stacksize=(1 << 16) + 1)

@@ -7,22 +7,24 @@ logging each read of the heap, an entry keeps a copy of every cell that the call
 import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Final, cast
 
+from tensortypes.checker import limits
 from tensortypes.checker.calls.fingerprints import Fingerprint, Renaming, Unfit
 from tensortypes.checker.domain.conditions import Condition, is_passing
 from tensortypes.checker.domain.reachability import cells_in
-from tensortypes.checker.domain.values import Function, OneOf, options_of
+from tensortypes.checker.domain.values import Function, Missing, OneOf, options_of
 from tensortypes.checker.state.heap import FINISHED
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import Abstract, External, ObjectValue, Value
-from tensortypes.spec.facts import Knowledge
+from tensortypes.spec.facts import Facts, Knowledge
 from tensortypes.spec.sizes import Size, Sym, Variable, next_serial, of_atom, variables
 from tensortypes.spec.tensors import Origin, TensorValue, Variadic
 
 _WORTH_REMEMBERING = 12
 """The steps from which a call costs more than looking it up."""
 _ENTRIES_PER_KEY = 4
+SKIPPED: Final = Missing()
 
 
 class _Footprint:
@@ -59,25 +61,28 @@ class _Entry:
     quiet: tuple[bool, ...]
     knowledge: Knowledge
     began: int
-    outcome: Value  # the result, and the equalities that the call assumed
+    outcome: Value  # the result, the equalities that the call assumed, and what it narrowed
 
 
 class Memo:
     def __init__(self) -> None:
-        self._costly: set[Hashable] = set()
+        self._costs: dict[Hashable, int] = {}
         self._entries: dict[Hashable, list[_Entry]] = {}
         self._footprints: dict[int, tuple[Value, _Footprint]] = {}
 
     def call(
         self, vm: Machine, function: Function, values: list[Value], run: Callable[[], Value]
     ) -> Value:
-        """What `run` gives, which calls the function with these values for its parameters."""
+        """What `run` gives, which calls the function with these values for its parameters.
+
+        `SKIPPED` if it has been run before, and would now cost much and show next to nothing.
+        """
         caller = function, values[0] if values and type(values[0]) is ObjectValue else None
-        if caller not in self._costly:
+        if caller not in self._costs:
             steps = vm.budget.steps
             result = run()
             if vm.budget.steps - steps >= _WORTH_REMEMBERING and function.name != "__init__":
-                self._costly.add(caller)
+                self._costs[caller] = vm.budget.steps - steps
             return result
         try:
             arguments = Fingerprint(vm.path, values)
@@ -87,6 +92,8 @@ class Memo:
         for entry in entries:
             if _applies(vm, entry, arguments):
                 return _replay(vm, entry, arguments)
+        if self._costs[caller] >= limits.REPEATED_STEPS and _shows_little(vm, function, arguments):
+            return SKIPPED
         result, made = self._record(vm, function, arguments, run)
         if made:
             entries[:] = [made, *entries[: _ENTRIES_PER_KEY - 1]]
@@ -97,6 +104,8 @@ class Memo:
     ) -> tuple[Value, _Entry | None]:
         heap, path, found = vm.heap, vm.path, len(vm.findings)
         before, knowledge, began = _effects(vm), path.facts.known, next_serial()
+        held = [tensor.held for tensor in arguments.tensors]
+        origins = _origins(vm, arguments)
         outer = heap.oldest_written, vm.reads
         reads: dict[Hashable, Value] = {}
         heap.oldest_written, vm.reads = FINISHED, reads
@@ -117,7 +126,10 @@ class Memo:
         )
         try:
             frozen = Renaming(began, path.facts, {}, None)
-            outcome = frozen.copy(result), tuple((v, frozen.copy(size)) for v, size in learnt)
+            equalities = tuple((variable, frozen.copy(size)) for variable, size in learnt)
+            pairs = zip(arguments.tensors, held, strict=True)
+            narrowed = tuple((t, frozen.copy(t.held)) for t, old in pairs if t.held is not old)
+            outcome = frozen.copy(result), equalities, narrowed
         except Unfit:
             return result, None
         holders = (function, *arguments.objects, *reads.values())
@@ -129,10 +141,10 @@ class Memo:
         unknowns = set[Variable | Variadic](arguments.sizes).union(
             *(each.unknowns for each in footprints)
         )
-        options = path.condition.for_some(is_passing)
+        options = path.condition.for_some(lambda test: is_passing(test) or test.asked < began)
         entry = _Entry(
             arguments,
-            _origins(vm, arguments),
+            origins,
             footprints,
             reads,
             unknowns,
@@ -150,6 +162,16 @@ class Memo:
         if known is None or not known[1].holds():
             known = self._footprints[id(value)] = value, _Footprint([value])
         return known[1]
+
+
+def _shows_little(vm: Machine, function: Function, arguments: Fingerprint) -> bool:
+    """No failure in it would be an error, and too little is known to give a precise result."""
+    records = map(vm.path.record, arguments.tensors)
+    return (
+        function.name == "forward"
+        and vm.path.doubted
+        and not any(record.dtype.exact or record.dtype.variable for record in records)
+    )
 
 
 def _effects(vm: Machine) -> tuple[object, ...]:
@@ -177,7 +199,6 @@ def _origins(vm: Machine, arguments: Fingerprint) -> list[Origin | None]:
 
 
 def _applies(vm: Machine, entry: _Entry, arguments: Fingerprint) -> bool:
-    then, now = entry.knowledge, vm.facts.known
     script: Mapping[Hashable, Value] = vm.script or {}
     # An unknown size that the objects hold too cannot be renamed.
     pairs = zip(entry.arguments.unknowns, arguments.unknowns, strict=True)
@@ -187,20 +208,21 @@ def _applies(vm: Machine, entry: _Entry, arguments: Fingerprint) -> bool:
         and vm.path.condition.implies(entry.options)
         and all(old is new or entry.unknowns.isdisjoint((old, new)) for old, new in pairs)
         and all(script.get(n) is v for n, v in entry.reads.items() if isinstance(n, str))
-        and (then is now or _knows_as_much(then, now, entry))
+        and (entry.knowledge is vm.facts.known or _knows_as_much(vm.facts, entry, arguments))
         and all(footprint.holds() for footprint in entry.footprints)
     )
 
 
-def _knows_as_much(then: Knowledge, now: Knowledge, entry: _Entry) -> bool:
+def _knows_as_much(facts: Facts, entry: _Entry, arguments: Fingerprint) -> bool:
+    then, now = entry.knowledge, facts.known
     bound = entry.unknowns.intersection((*then.values, *now.values))
     relevant = entry.unknowns.union(entry.arguments.unknowns)
+    names: dict[object, Any] = dict(zip(entry.arguments.unknowns, arguments.unknowns, strict=True))
+    gaps = (gap for gap in then.not_negative if not relevant.isdisjoint(gap.variables))
+    renaming = Renaming(entry.began, None, names, entry.unknowns)
     return (
         all(then.values.get(v) == now.values.get(v) for v in cast("set[Variable]", bound))
-        and all(
-            gap in now.not_negative or relevant.isdisjoint(gap.variables)
-            for gap in then.not_negative
-        )
+        and all(facts.is_at_most(0, cast("Size", renaming.copy(gap))) for gap in gaps)
         and all(
             fact in now.products or not entry.unknowns.issuperset(variables(fact.term))
             for fact in then.products
@@ -214,9 +236,13 @@ def _replay(vm: Machine, entry: _Entry, arguments: Fingerprint) -> Value:
     names: dict[object, Any] = dict(zip(old, new, strict=True))
     names.pop(None, None)
     outcome = Renaming(entry.began, None, names, entry.unknowns).copy(entry.outcome)
-    result, learnt = cast("tuple[Value, tuple[tuple[Size, Size], ...]]", outcome)
+    result, learnt, narrowed = cast("tuple[Value, Any, Any]", outcome)
+    for tensor, record in narrowed:
+        vm.narrow(tensor, record)
     for variable, size in learnt:
         vm.facts.learn_equal(variable, size)
+    for test in entry.options.tests():
+        test.asked = next_serial()
     if vm.reads is not None:
         vm.reads.update(entry.reads)
     vm.budget.steps += 2 + sum(len(footprint.cells) for footprint in entry.footprints) // 64

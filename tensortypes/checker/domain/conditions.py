@@ -31,11 +31,13 @@ class Test:
 
     `implied` are the outcomes of other tests that follow if this one is true. An `environmental`
     test, such as one for a GPU, cannot depend on the sizes of any tensor. An `unpromised` one is
-    on a parameter whose annotation does not say that both outcomes are meant.
+    on a parameter whose annotation does not say that both outcomes are meant. `asked` is the
+    serial of the last time that its outcome mattered.
     """
 
     __slots__ = (
-        "environmental", "implied", "kind", "nodes", "serial", "site", "unpromised", "wording",
+        "asked", "environmental", "implied", "kind", "nodes", "serial", "site", "unpromised",
+        "wording",
     )  # fmt: skip
 
     def __init__(
@@ -52,16 +54,18 @@ class Test:
         self.wording = wording
         self.environmental = environmental
         self.unpromised = unpromised
-        self.serial = next_serial()
+        self.asked = self.serial = next_serial()
         self.implied: list[tuple[Test, bool]] = []
         self.nodes: dict[tuple[Condition, Condition], Condition] = {}
 
     def has(self, outcome: bool) -> "Condition":
         """The condition under which the test has this outcome."""
+        self.asked = next_serial()
         if not outcome:
             return _node(self, ALWAYS, NEVER)
         condition = _node(self, NEVER, ALWAYS)
         for other, follows in self.implied:
+            other.asked = self.asked
             condition &= _node(other, *((NEVER, ALWAYS) if follows else (ALWAYS, NEVER)))
         return condition
 

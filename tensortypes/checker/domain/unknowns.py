@@ -27,6 +27,7 @@ class Reason(Enum):
     OPAQUE = "it runs only if {}, which cannot be decided", "cover it with @tensorchecked"
     CAUGHT = "a handler swallows its errors", "narrow the try, or cover it with a test"
     BOUND = "the bound on {} was reached", "annotate the function that is called here"
+    REPEAT = "{} was not run again under a test that cannot be decided", "annotate the inputs"
     ERROR = "it follows from an error", "mend that error"
 
 

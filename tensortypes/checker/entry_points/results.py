@@ -33,7 +33,7 @@ def analysis_of(runs: Runs) -> Analysis:
         or getattr(entry.node, "name", "") == "__init__"
     ]
     reveals, observations = summarise(shown, _imports_tensors(module))
-    diagnostics = [*reveals, *_malformed(runs), *_notes(runs)]
+    diagnostics = [*reveals, *_malformed(runs), *dict.fromkeys(_notes(runs))]
     broken = {
         (Site(home, cast("Node", node)), Premise.NO_CALLER)
         for node, home in recorder.reached.items()

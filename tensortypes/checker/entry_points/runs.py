@@ -2,8 +2,8 @@
 
 import ast
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TypeAlias
 
@@ -57,6 +57,9 @@ class Entry:
     shown: bool = True
     # The run stands for nothing if a caller reaches this definition.
     unless_reached: ast.stmt | None = None
+    # The parameters of a constructor that was given its default sizes, each with its default.
+    # Whoever changes one of them may well change the sizes too.
+    defaults: Mapping[ast.AST, object] = field(default_factory=dict)
 
 
 class Runs:
@@ -142,6 +145,12 @@ class Runs:
         if entry.standing is Standing.PART and autocast_may_mend(mismatch):
             return None
         if entry.cautious and mismatch.operation == "assert":
+            return None
+        if mismatch.kind == "shape" and any(
+            entry.defaults.get(test.site.node, outcome) is not outcome
+            for test, outcome in verdict.witness
+            if test.site
+        ):
             return None
         rests_on = [] if entry.standing is Standing.SCRIPT else [Premise.NO_CALLER]
         if entry.standing is Standing.PROMISE:

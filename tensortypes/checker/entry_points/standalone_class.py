@@ -16,7 +16,7 @@ from tensortypes.checker.interpreter.annotations import any_instance, parameters
 from tensortypes.checker.interpreter.annotations.parameters import Defaults
 from tensortypes.checker.interpreter.objects import classes, placement
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Value
+from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Value, items_of
 
 # Python and torch call these without naming them.
 _CALLED_IMPLICITLY = frozenset({"forward", "__call__", "__getitem__", "__iter__", "__next__"})
@@ -40,7 +40,7 @@ def run_class(runs: Runs, cls: Class) -> None:
         }
     annotated = alone.is_annotated(vm, cls)
 
-    def build(defaults: Defaults, **changes: Any) -> None:
+    def build(defaults: Defaults, /, **changes: Any) -> None:
         built = replace(entry, **changes)
         runs.run(
             built, partial(_run_instance, runs, cls, defaults, built, Defaults.OPTIONS in kinds)
@@ -51,11 +51,19 @@ def run_class(runs: Runs, cls: Class) -> None:
         reached = dict(vm.recorder.reached), dict(vm.recorder.operations)
         build(Defaults.PLACEHOLDERS, judged=False)
         vm.recorder.reached, vm.recorder.operations = reached
-    build(Defaults.OPTIONS)
+    build(Defaults.OPTIONS, defaults=_beside_default_sizes(initialiser) if initialiser else {})
     if Defaults.OPTIONS in kinds and (annotated or _methods(runs, cls)):
         build(Defaults.NONE, shown=not annotated)
     if annotated and Defaults.SIZES in kinds and _keeps_its_sizes(runs, cls):
         build(Defaults.SIZES, shown=False, unless_reached=own)
+
+
+def _beside_default_sizes(initialiser: Function) -> dict[ast.AST, object]:
+    """Each parameter's default, if one of them is a list of sizes such as `dims=(24, 48, 88)`."""
+    defaults, spec = initialiser.defaults, initialiser.node.args
+    if not any(type(item) is int for value in defaults.values() for item in items_of(value) or ()):
+        return {}
+    return {arg: defaults.get(arg.arg) for arg in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)}
 
 
 def _wanted(runs: Runs, cls: Class) -> bool:
@@ -105,11 +113,8 @@ def _run_instance(
         if built.judged and not annotated:
             runs.tried.add(method.node)
         for entry, start in alone.starts_of(vm, method, _receiver(vm, method, instance), sizes):
-            entry.judged, entry.shown, entry.unless_reached = (
-                built.judged,
-                built.shown,
-                built.unless_reached,
-            )
+            entry.judged, entry.shown = built.judged, built.shown
+            entry.unless_reached, entry.defaults = built.unless_reached, built.defaults
             _run_method(runs, entry, start)
 
 

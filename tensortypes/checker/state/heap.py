@@ -35,7 +35,7 @@ class Heap:
         self.trail: list[Write] | None = None
         # No path can see a cell younger than the last fork in an earlier state.
         self.last_fork = next_serial()
-        # The birth of the oldest cell that the current call has written.
+        # The birth of the oldest cell that the current call has written, other than to narrow it.
         self.oldest_written = FINISHED
         # Cells older than this are the module-level state of the checked file.
         self.settled = 0
@@ -48,7 +48,7 @@ class Heap:
                 return
             self._forget_sources(cell)
         born = cell.born
-        if born < self.oldest_written:
+        if born < self.oldest_written and key != NARROWED:
             self.oldest_written = born
         if born < self.last_fork:
             self.log.append((cell, key, cell.get(key, MISSING)))

@@ -8,7 +8,7 @@ from tensortypes.checker.domain.values import Choice
 from tensortypes.checker.index.modules import Site
 from tensortypes.ops.values import Value
 from tensortypes.spec.facts import Facts
-from tensortypes.spec.sizes import Variable
+from tensortypes.spec.sizes import Variable, next_serial
 from tensortypes.spec.tensors import TensorValue, unknown_tensor
 
 
@@ -40,6 +40,7 @@ class Path:
 
     def outcome(self, test: Test) -> bool | None:
         """None if both are possible on this path."""
+        test.asked = next_serial()
         outcome = self.condition.forced.get(test)
         if outcome is None and test.implied and self.condition & test.has(True) is NEVER:
             return False

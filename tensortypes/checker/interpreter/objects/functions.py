@@ -7,6 +7,7 @@ from typing import cast
 
 from tensortypes.checker import limits
 from tensortypes.checker.calls.binding import bind, parameters_of
+from tensortypes.checker.calls.memo import SKIPPED
 from tensortypes.checker.domain.conditions import FREE, OPAQUE
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.types import PLAIN_TENSOR, Signature
@@ -73,9 +74,12 @@ def call_function(vm: Machine, function: Function, arguments: Arguments) -> Valu
     else:
         run = partial(run_body, vm, function, bound, signature, matcher)
         result = vm.recall(function, [bound[name] for name in _in_order(function, bound)], run)
-        if result is MISSING and not is_placeholder(function.node):
+        if result is SKIPPED:
+            cause = Cause(Reason.REPEAT, vm.site, function.title)
+            result = _pass_over(vm, function, arguments, cause)
+        elif result is MISSING and not is_placeholder(function.node):
             raise Unreachable
-        if result is not MISSING and (matcher or not isinstance(result, Unknown)):
+        elif result is not MISSING and (matcher or not isinstance(result, Unknown)):
             return result
     promised = from_annotation.invent(
         vm, matcher or Matcher(vm.facts), signature.returns, "the result"
