@@ -7,6 +7,15 @@ call, a few joined values, or a few terms of arithmetic on symbolic sizes.
 STEPS_PER_ENTRY = 120_000
 """Calls are no longer followed after this many steps from one entry point."""
 
+STEPS_WITHOUT_CALLER = 25_000
+"""The same for an unannotated function or method, which is run on unknown arguments."""
+
+STEPS_ELSEWHERE = 600
+"""How far such a run follows a call into another file that is given no known tensor.
+
+Building modules is not counted. The other file's own check covers the rest.
+"""
+
 STEPS_PER_FILE = 240_000
 LATE_STEPS = 1_000
 """An entry point gets at most half of what its file has left, and at least `LATE_STEPS`."""
@@ -24,6 +33,7 @@ REPEATED_STEPS = 100
 """A `forward` that took this many is not run again on vague inputs under an opaque test."""
 
 TERMS_PER_STEP = 16
+NODES_PER_STEP = 16
 
 CALL_DEPTH = 48
 RECURSION = 12

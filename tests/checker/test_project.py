@@ -113,7 +113,7 @@ def test_observations_say_what_each_target_held_and_where_track_was_lost(folder)
         (5, 'Tensor[Float32, "_"]', False),
     ]
     (loss,) = report.losses
-    assert (loss.span.line, loss.operations) == (6, 2) and "mystery" in loss.cause
+    assert (loss.span.line, loss.operations) == (6, 2) and "absent" in loss.cause
     assert folder.check("net.py").observations == ()
 
 

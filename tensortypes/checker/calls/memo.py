@@ -117,7 +117,8 @@ class Memo:
             if (vm_reads := outer[1]) is not None:
                 vm_reads.update(reads)
             vm.reads = vm_reads
-        if not pure or vm.budget.spent or any(finding.mismatch for finding in vm.findings[found:]):
+        cut_short = vm.budget.spent or vm.budget.steps > vm.budget.patience
+        if not pure or cut_short or any(finding.mismatch for finding in vm.findings[found:]):
             return result, None
         learnt = tuple(
             (of_atom(variable), size)

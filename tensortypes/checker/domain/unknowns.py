@@ -28,6 +28,7 @@ class Reason(Enum):
     CAUGHT = "a handler swallows its errors", "narrow the try, or cover it with a test"
     BOUND = "the bound on {} was reached", "annotate the function that is called here"
     REPEAT = "{} was not run again under a test that cannot be decided", "annotate the inputs"
+    ELSEWHERE = "{} is far into another file, with no known tensor", "annotate the inputs"
     ERROR = "it follows from an error", "mend that error"
 
 

@@ -90,7 +90,9 @@ class Runs:
         outer = vm.budget, vm.findings, recorder.observations, recorder.observing, recorder.entry
         frames, disturbed = vm.frames[:], vm.heap.disturbed
         share = max((limits.STEPS_PER_FILE - self.steps) // 2, limits.LATE_STEPS)
-        vm.budget, vm.findings = Budget(min(share, limits.STEPS_PER_ENTRY)), []
+        has_caller = entry.standing is not Standing.PART
+        most = limits.STEPS_PER_ENTRY if has_caller else limits.STEPS_WITHOUT_CALLER
+        vm.budget, vm.findings = Budget(min(share, most), has_caller), []
         recorder.observations, recorder.entry = Observations(), entry.node
         recorder.observing = self.request.observe and entry.shown
         try:

@@ -75,6 +75,7 @@ def branch(
     node, operands = frame.node, frame.operands
     point = vm.join_point(fork=True, exclusive=True)
     alive, value = False, None
+    vm.budget.steps += path.condition.weight // limits.NODES_PER_STEP
     path.forks += 1
     try:
         for number, (condition, arm) in enumerate(arms, 1):

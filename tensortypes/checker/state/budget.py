@@ -1,5 +1,6 @@
 """How much work a run has done, and how much it may do."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,9 +14,15 @@ class Exhausted(Exception):
 
 
 class Budget:
-    """Past the `allowance`, calls are no longer followed. `bounds` are those that have fired."""
+    """Past the `allowance`, calls are no longer followed. `bounds` are those that have fired.
 
-    def __init__(self, allowance: int) -> None:
+    In a run with no caller, `patience` is the step at which the same happens inside a call into
+    another file that was given no known tensor.
+    """
+
+    def __init__(self, allowance: int, has_caller: bool = True) -> None:
+        self.has_caller = has_caller
+        self.patience = math.inf
         self.steps = 0
         self.allowance = allowance
         self.bounds: dict[str, Site] = {}
@@ -40,6 +47,15 @@ class Budget:
             yield
         finally:
             self.allowance = allowance
+
+    @contextmanager
+    def with_patience(self, steps: float) -> Iterator[None]:
+        """What is done with endless patience does not use up that of the calls around it."""
+        start, outer, self.patience = self.steps, self.patience, self.steps + steps
+        try:
+            yield
+        finally:
+            self.patience = outer + self.steps - start
 
 
 @contextmanager

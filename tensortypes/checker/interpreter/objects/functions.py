@@ -1,6 +1,7 @@
 """Calling a function that has source: its arguments, its annotations, and its body."""
 
 import ast
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from functools import partial
 from typing import cast
@@ -9,7 +10,8 @@ from tensortypes.checker import limits
 from tensortypes.checker.calls.binding import bind, parameters_of
 from tensortypes.checker.calls.memo import SKIPPED
 from tensortypes.checker.domain.conditions import FREE, OPAQUE
-from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.reachability import data_in
+from tensortypes.checker.domain.tensors import Tensor, is_informative
 from tensortypes.checker.domain.types import PLAIN_TENSOR, Signature
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
 from tensortypes.checker.domain.values import (
@@ -22,6 +24,7 @@ from tensortypes.checker.domain.values import (
     FunctionNode,
     Method,
     Scope,
+    options_of,
     present,
 )
 from tensortypes.checker.interpreter import observing
@@ -33,7 +36,7 @@ from tensortypes.checker.interpreter.annotations import (
     reading,
 )
 from tensortypes.checker.interpreter.branching import under_each_outcome
-from tensortypes.checker.interpreter.objects import calls, escape, generators
+from tensortypes.checker.interpreter.objects import calls, children, classes, escape, generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import loops
 from tensortypes.checker.state.heap import FINISHED
@@ -73,7 +76,12 @@ def call_function(vm: Machine, function: Function, arguments: Arguments) -> Valu
         )
     else:
         run = partial(run_body, vm, function, bound, signature, matcher)
-        result = vm.recall(function, [bound[name] for name in _in_order(function, bound)], run)
+        values = [bound[name] for name in _in_order(function, bound)]
+        if vm.budget.has_caller or (patience := _patience_for(vm, function, values)) is None:
+            result = vm.recall(function, values, run)
+        else:
+            with vm.budget.with_patience(patience):
+                result = vm.recall(function, values, run)
         if result is SKIPPED:
             cause = Cause(Reason.REPEAT, vm.site, function.title)
             result = _pass_over(vm, function, arguments, cause)
@@ -212,9 +220,30 @@ def _trust_plain_annotations(
                 named.size = unknown_size()
 
 
+def _patience_for(vm: Machine, function: Function, values: list[Value]) -> float | None:
+    """None if the call goes on with its caller's."""
+    if vm.budget.patience < math.inf:
+        return math.inf if _is_module_code(function, values) else None
+    if function.module is vm.checked or vm.frame.module is not vm.checked:
+        return None
+    building = (f.receiver for f in vm.frames if f.function and f.function.name == "__init__")
+    if any(type(owner) is ObjectValue and classes.is_module(owner.cls) for owner in building):
+        return None
+    given = data_in(value for value in values if type(value) is not ObjectValue)
+    known = any(type(value) is Tensor and is_informative(vm.path.record(value)) for value in given)
+    return None if known or _is_module_code(function, values) else limits.STEPS_ELSEWHERE
+
+
+def _is_module_code(function: Function, values: list[Value]) -> bool:
+    receiver = values[0] if values and function.name in ("__init__", "forward") else None
+    return type(receiver) is ObjectValue and children.may_be_module(receiver)
+
+
 def _reason_not_to_follow(vm: Machine, function: Function, arguments: Arguments) -> Cause | None:
     if vm.budget.spent:
         return vm.bound_reached("steps")
+    if vm.budget.steps > vm.budget.patience and not _is_module_code(function, arguments.args):
+        return Cause(Reason.ELSEWHERE, vm.site, function.title)
     if len(vm.frames) >= limits.CALL_DEPTH:
         return vm.bound_reached("the depth of calls")
     if not _may_recur(vm, function, arguments.values()):
@@ -226,15 +255,21 @@ def _may_recur(vm: Machine, function: Function, values: list[Value]) -> bool:
     active = [frame for frame in vm.frames if frame.function is function]
     if not active:
         return True
-    uncertain = vm.path.condition.kinds & (FREE | OPAQUE)
+    outer = active[-1].exit
+    branched = outer is not None and outer.condition is not vm.path.condition
+    uncertain = branched or vm.path.condition.kinds & (FREE | OPAQUE)
     subject = next((value for value in values if isinstance(value, ObjectValue)), None)
-    # A walk over objects that exist comes to an end, but a constructor makes a new one each time.
-    if subject and not (function.name == "__init__" and uncertain):
-        active = [f for f in active if any(held is subject for held in f.scope.values())]
+    # A walk over objects that exist comes to an end, but one that makes new objects may not.
+    if subject and (not uncertain or subject.cell.born < active[0].scope.born):
+        active = [f for f in active if any(_may_be(held, subject) for held in f.scope.values())]
     if len(active) == limits.RECURSION:
         vm.bound_reached("recursion")
     blind = uncertain or any(isinstance(value, Unknown) for value in values)
     return len(active) < (1 if blind else limits.RECURSION)
+
+
+def _may_be(value: Value, subject: ObjectValue) -> bool:
+    return any(option is subject for option in options_of(value))
 
 
 def _pass_over(vm: Machine, function: Function, arguments: Arguments, cause: Cause) -> Value:
