@@ -12,6 +12,8 @@ ROOT = Path(__file__).parent
 CASES = sorted(ROOT.glob("*/**/*.py"))
 WITH_CALLERS = [path for path in CASES if "\ndef run_fixed(" in path.read_text()]
 
+SCRIPTS = [path for path in CASES if path.parent.name in ("alarms", "traps")]
+
 # Torch runs these without a word: the result is merely not the one that the author meant.
 SILENT_IN_TORCH = {"shape_advantage_outer", "shape_encoder_mixes_batch"}
 # The third one turns on which entries a state_dict holds.

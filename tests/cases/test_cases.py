@@ -36,24 +36,28 @@ def without_callers(text):
     return "\n".join(lines) + "\n"
 
 
-def without_error_marks(text):
-    return text.replace("# E: ", "# missed: ")
+def expected_to_fail(paths, missed):
+    miss = pytest.mark.xfail(strict=True, reason="a known miss")
+    return [pytest.param(path, marks=[miss] if path.stem in missed else [], id=case_id(path)) for path in paths]
 
 
-@pytest.mark.parametrize("path", CASES, ids=case_id)
+@pytest.mark.parametrize("path", expected_to_fail(CASES, MISSED))
 def test_marks_are_met(path):
     text = path.read_text()
-    if path.stem in MISSED:
-        text = without_error_marks(text)
     assert_marks(text, diagnostics(path, text))
 
 
-@pytest.mark.parametrize("path", WITH_CALLERS, ids=case_id)
+@pytest.mark.parametrize("path", expected_to_fail(WITH_CALLERS, MISSED | NEED_CALLERS))
 def test_marks_are_met_without_the_callers(path):
     text = without_callers(path.read_text())
-    if path.stem in MISSED | NEED_CALLERS:
-        text = without_error_marks(text)
     assert_marks(text, diagnostics(path, text))
+
+
+@pytest.mark.parametrize("path", [path for path in CASES if path.stem in MISSED], ids=case_id)
+def test_a_missed_case_gets_no_other_error(path):
+    text = path.read_text()
+    lines = {found.span.line for found in diagnostics(path, text) if found.severity == "error"}
+    assert lines <= marks(text, "E").keys()
 
 
 def test_every_excused_case_exists_and_holds_a_mistake():

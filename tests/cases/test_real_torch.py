@@ -14,7 +14,7 @@ import pytest
 import torch
 
 from tensortypes.contracts.versions import is_before
-from tests.cases.marks import CASES, RUN_SINCE, SILENT_IN_TORCH, WITH_CALLERS, case_id, marks
+from tests.cases.marks import RUN_SINCE, SCRIPTS, SILENT_IN_TORCH, WITH_CALLERS, case_id, marks
 
 # The meta kernels of these operations do not compare devices, as an accelerator's kernels do.
 META_ACCEPTS = {"device_cpu_table_cuda_index", "device_mps_prompt_on_cpu", "device_ssim_window"}
@@ -26,7 +26,7 @@ BREAK_A_CONTRACT = {
     "int32_token_ids",
     "long_regression_target",
 }
-BROKEN = [path for path in CASES if marks(path.read_text(), "E") and path.stem not in META_ACCEPTS]
+BROKEN = [path for path in WITH_CALLERS if marks(path.read_text(), "E") and path.stem not in META_ACCEPTS]
 RUN_ANYWAY = SILENT_IN_TORCH | BREAK_A_CONTRACT
 REVEALED = re.compile(r'(?:Tensor\[(?P<dtype>\w+), )?"(?P<shape>[^"]*)"')
 
@@ -107,3 +107,13 @@ def test_torch_lets_the_other_mistakes_pass(path, load):
         warnings.simplefilter("always", UserWarning)
         module.run_broken()
     assert not [warning for warning in caught if "target size" in str(warning.message)]
+
+
+@pytest.mark.parametrize("path", [path for path in SCRIPTS if not marks(path.read_text(), "E")], ids=case_id)
+def test_a_script_with_no_mark_runs(path, load, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [path.name])
+    default = torch.get_default_dtype()
+    try:
+        assert load(path).revealed == set(marks(path.read_text(), "R"))
+    finally:
+        torch.set_default_dtype(default)

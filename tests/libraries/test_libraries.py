@@ -8,14 +8,20 @@ from pathlib import Path
 
 import pytest
 
+from tensortypes.checker.analysis import reports_of
 from tensortypes.checker.project import Project
+from tensortypes.checker.report import Coverage
 from tensortypes.settings import Settings
 from tests.checking import assert_marks
 
 HERE = Path(__file__).parent
 SITE = HERE.parents[1] / ".cache" / "corpus"
-# A slice there lacks its colon, so conv2d gets a 3-D weight.
-TRUE_BUGS = {"timm": [("mobilevit.py", 377)], "torchvision": []}
+# In mobilevit.py a slice lacks its colon, so conv2d gets a 3-D weight. With `vit_stem=True`,
+# Visformer's blocks get another width than they were built for.
+TRUE_BUGS = {
+    "timm": [("norm.py", 132), ("mobilevit.py", 377), ("visformer.py", 178)],
+    "torchvision": [],
+}
 
 needs_libraries = pytest.mark.skipif(
     not all((SITE / name).is_dir() for name in TRUE_BUGS), reason="`make test` installs them"
@@ -26,7 +32,14 @@ def reports_in(folder):
     project = Project(Settings(), raise_faults=True)
     files = sorted(folder.rglob("*.py"))
     assert len(files) > 100
-    return [(f.name, d.span.line) for f in files for d in project.check(f).diagnostics]
+    reports = reports_of([project.analyse(file) for file in files])
+    errors = [
+        (file.name, found.span.line)
+        for file, report in zip(files, reports, strict=True)
+        for found in report.diagnostics
+        if found.severity == "error"
+    ]
+    return errors, sum((report.coverage for report in reports), Coverage())
 
 
 @needs_libraries
@@ -39,8 +52,10 @@ def test_a_model_is_followed_through_its_own_source(path):
 @needs_libraries
 @pytest.mark.parametrize("name", TRUE_BUGS)
 def test_a_whole_library_gets_no_false_alarm(name):
-    assert reports_in(SITE / name) == TRUE_BUGS[name]
+    errors, coverage = reports_in(SITE / name)
+    assert errors == TRUE_BUGS[name]
+    assert coverage.checked > coverage.operations / 3
 
 
 def test_torch_nn_gets_no_false_alarm():
-    assert reports_in(Path(find_spec("torch").origin).parent / "nn") == []
+    assert reports_in(Path(find_spec("torch").origin).parent / "nn")[0] == []

@@ -55,6 +55,8 @@ def _verdict(group: list[Finding], certain: Condition) -> Verdict:
     witness = certain.witness()
     chosen = reduce(Condition.__and__, (test.has(outcome) for test, outcome in witness), ALWAYS)
     finding = next((each for each in group if each.condition & chosen is not NEVER), group[0])
+    implied = {pair for test, outcome in witness if outcome for pair in test.implied}
+    witness = [pair for pair in witness if pair not in implied]
     return Verdict(finding, tuple(witness), certain.for_all(lambda test: test.unpromised) is NEVER)
 
 

@@ -13,8 +13,8 @@ from tensortypes import CPU, Float32, Half, Tensor
 def fixed(checkpoint: dict[str, Any], x: Tensor[Half, "B 6"]):
     model = nn.Sequential(nn.Linear(checkpoint["width"], 4), nn.ReLU())
     model = model.to(getattr(torch, checkpoint["dtype"]))
-    if os.environ.get("WIDE_HEAD"):
-        model.append(nn.Linear(4, 9).half())
+    if os.environ.get("EXTRA_LAYER"):
+        model.append(nn.Linear(4, 4).half())
     return model(x) @ checkpoint["projection"]
 
 
