@@ -3,9 +3,9 @@
 It holds only text and numbers, so it can be cached and sent between processes.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tensortypes.checker.report import Coverage, Diagnostic, Edit, Loss, Observation, Report, Span
 
@@ -40,7 +40,9 @@ class Analysis:
     """`diagnostics` already have their place in the file.
 
     `checked` and `unchecked` give the tensor operations of each file, by a number for their span.
-    `sources` are the other files that were read, and `folders` those that were searched.
+    `sources` has the files that were read, this one too, `folders` those that were searched and
+    `roots` those that might be a project's root, each with a stamp of what was found there.
+    It is `faulty` if the checker itself failed somewhere.
     """
 
     path: str
@@ -49,39 +51,34 @@ class Analysis:
     broken_premises: tuple[str, ...] = ()
     checked: Mapping[str, Sequence[int]] = field(default_factory=dict)
     unchecked: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    sources: tuple[str, ...] = ()
-    folders: tuple[str, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)
+    folders: Mapping[str, str] = field(default_factory=dict)
+    roots: Mapping[str, str] = field(default_factory=dict)
     observations: tuple[Observation, ...] = ()
     losses: tuple[Loss, ...] = ()
+    faulty: bool = False
 
 
-def reports_of(analyses: Sequence[Analysis]) -> list[Report]:
+# Whether a file's comments or settings would hide this error in it.
+Silencer: TypeAlias = Callable[[str, Diagnostic], bool]
+
+
+def reports_of(analyses: Sequence[Analysis], silences: Silencer = lambda *_: False) -> list[Report]:
     """A report for each of the files that are checked together.
 
     An error stands at the failing operation if that is in one of them, and otherwise at the last
-    call that is. However many callers reach it, it is reported once.
+    call that is. However many callers reach it, it is reported once. If a file `silences` the call
+    that leads out of it, the error stands at that call, for the front end to hide.
     """
     paths = {analysis.path for analysis in analyses}
-    broken = {premise for analysis in analyses for premise in analysis.broken_premises}
-    failures = [
-        f for analysis in analyses for f in analysis.failures if broken.isdisjoint(f.premises)
-    ]
     errors: dict[str, dict[tuple[Span, str], Diagnostic]] = {path: {} for path in paths}
-    for failure in sorted(failures, key=_plainness):
-        depth = max(
-            (n for n, place in enumerate(failure.stack) if place.path in paths), default=None
-        )
-        if depth is not None and not _is_ignored_elsewhere(failure, failure.stack[depth].path):
+    for failure in sorted(standing_failures(analyses), key=_plainness):
+        if (depth := _depth_of(failure, paths, silences)) is not None:
             place = failure.stack[depth]
             errors[place.path].setdefault(
                 (place.span, failure.code), _diagnostic(failure, depth, paths)
             )
-    checked: dict[str, set[int]] = {path: set() for path in paths}
-    operations: dict[str, set[int]] = {path: set() for path in paths}
-    for analysis in analyses:
-        for table, totals in ((analysis.checked, checked), (analysis.unchecked, operations)):
-            for path in paths.intersection(table):
-                totals[path].update(table[path])
+    coverage = _coverage(analyses)
     return [
         Report(
             tuple(
@@ -90,27 +87,58 @@ def reports_of(analyses: Sequence[Analysis]) -> list[Report]:
                     key=lambda d: (d.span, d.message),
                 )
             ),
-            each.sources,
+            tuple(source for source in each.sources if source != each.path),
             each.observations,
             each.losses,
-            Coverage(len(checked[each.path]), len(checked[each.path] | operations[each.path])),
+            coverage[each.path],
         )
         for each in analyses
     ]
 
 
-def _plainness(failure: Failure) -> tuple[int, int, list[tuple[str, Span]]]:
+def standing_failures(analyses: Sequence[Analysis]) -> Iterator[Failure]:
+    """Those whose premises no run has broken."""
+    broken = {premise for analysis in analyses for premise in analysis.broken_premises}
+    return (f for analysis in analyses for f in analysis.failures if broken.isdisjoint(f.premises))
+
+
+def _coverage(analyses: Sequence[Analysis]) -> dict[str, Coverage]:
+    """An operation is checked if the run of any file has checked it."""
+    checked: dict[str, set[int]] = {analysis.path: set() for analysis in analyses}
+    unchecked: dict[str, set[int]] = {analysis.path: set() for analysis in analyses}
+    for analysis in analyses:
+        for table, totals in ((analysis.checked, checked), (analysis.unchecked, unchecked)):
+            for path in table.keys() & totals.keys():
+                totals[path].update(table[path])
+    return {
+        path: Coverage(len(done), len(done | unchecked[path])) for path, done in checked.items()
+    }
+
+
+def _plainness(failure: Failure) -> tuple[int, int, list[tuple[str, Span]], str, tuple[str, ...]]:
     """The shortest chain of calls is the easiest to follow. The rest only makes the order fixed."""
-    return len(failure.stack), len(failure.notes), [(p.path, p.span) for p in failure.stack]
+    places = [(place.path, place.span) for place in failure.stack]
+    return len(failure.stack), len(failure.notes), places, failure.message, failure.notes
 
 
-def _is_ignored_elsewhere(failure: Failure, path: str) -> bool:
-    """A comment at the operation, or at a call into another file, silences the error everywhere."""
-    following = (*(place.path for place in failure.stack[1:]), None)
-    return any(
-        place.ignored and place.path not in (path, next_path)
-        for place, next_path in zip(failure.stack, following, strict=True)
-    )
+def _depth_of(failure: Failure, paths: Collection[str], silences: Silencer) -> int | None:
+    """Where in its stack the error stands. None if a comment in some other file silences it."""
+    stack = failure.stack
+    last = max((n for n, place in enumerate(stack) if place.path in paths), default=None)
+    if last is None:
+        return None
+    # The operation itself, and each call that leads into another file.
+    exits = [
+        (depth, place)
+        for depth, place in enumerate(stack)
+        if place.path not in (stack[last].path, *(after.path for after in stack[depth + 1 :][:1]))
+    ]
+    if any(place.ignored and place.path not in paths for _, place in exits):
+        return None
+    for depth, place in exits:
+        if place.path in paths and silences(place.path, _diagnostic(failure, depth, paths)):
+            return depth
+    return last
 
 
 def _diagnostic(failure: Failure, depth: int, paths: Collection[str]) -> Diagnostic:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tensortypes.checker import limits
@@ -14,6 +15,7 @@ from tensortypes.checker.entry_points.definitions import run_file
 from tensortypes.checker.entry_points.results import analysis_of
 from tensortypes.checker.entry_points.runs import Request, Runs
 from tensortypes.checker.index.loader import Loader
+from tensortypes.checker.index.reads import Kind
 from tensortypes.checker.report import Report
 from tensortypes.settings import Settings
 
@@ -53,9 +55,8 @@ class Project:
         each cell of a notebook: whatever stops one cell, the next is still run.
         """
         options = observe, expressions, around, self._raise_faults, cells
-        return reports_of([self._analyse(path, Request(self._settings.assume_autocast, *options))])[
-            0
-        ]
+        analysis = self._analyse(path, Request(self._settings.assume_autocast, *options))
+        return reports_of([analysis])[0]
 
     def analyse(self, path: Path, cells: Sequence[int] = ()) -> Analysis:
         """For `reports_of`, which brings files together. Raises `OSError`."""
@@ -68,7 +69,15 @@ class Project:
             runs = Runs(self._loader, module, request)
             try:
                 run_file(runs)
-                return analysis_of(runs)
+                analysis = analysis_of(runs)
+                read = self._loader.reads.stamps_behind(module.path)
+                return replace(
+                    analysis,
+                    sources=read[Kind.FILE],
+                    folders=read[Kind.FOLDER],
+                    roots=read[Kind.ROOT],
+                    faulty=bool(runs.faults),
+                )
             finally:
                 runs.vm.heap.undo(0, younger_than=0)
                 if not module.imported:

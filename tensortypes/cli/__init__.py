@@ -3,8 +3,10 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
+from decimal import Decimal
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -58,7 +60,13 @@ def _run(arguments: list[str]) -> int:
         case "check":
             from tensortypes.cli.check import check
 
-            return check(options.paths, options.output, options.jobs)
+            return check(
+                options.paths,
+                options.output,
+                options.jobs,
+                min_coverage=options.min_coverage,
+                cached=not options.no_cache,
+            )
         case "show":
             from tensortypes.cli.show import show
 
@@ -94,7 +102,8 @@ def _parser() -> argparse.ArgumentParser:
     check = add(
         "check",
         "report tensor errors, without running the code",
-        epilog="Exits with 0 if all is well, 1 on errors, and 2 if a file cannot be checked.",
+        epilog="Exits with 0 if all is well, 1 on errors or too little coverage, and 2 if a file "
+        "cannot be checked.",
     )
     check.add_argument(
         "paths",
@@ -115,6 +124,16 @@ def _parser() -> argparse.ArgumentParser:
         type=_positive,
         metavar="N",
         help="how many processes to use (default: one, or more for a large code base)",
+    )
+    check.add_argument(
+        "--min-coverage",
+        type=_percentage,
+        default=Decimal(0),
+        metavar="PERCENT",
+        help="fail if a smaller share of the tensor operations was checked",
+    )
+    check.add_argument(
+        "--no-cache", action="store_true", help="neither read nor write .tensortypes_cache"
     )
     show = add("show", "print a file with the inferred type of each tensor")
     show.add_argument("file", type=Path, metavar="FILE", help="a Python file or a notebook")
@@ -138,6 +157,13 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"needs a whole number above 0, got {text!r}")
     return int(text)
+
+
+def _percentage(text: str) -> Decimal:
+    number = text.removesuffix("%")
+    if not re.fullmatch(r"\d+\.?\d*|\.\d+", number) or Decimal(number) > 100:
+        raise argparse.ArgumentTypeError(f"needs a number from 0 to 100, got {text!r}")
+    return Decimal(number)
 
 
 class _Version(argparse.Action):

@@ -2,60 +2,80 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import nullcontext
+from decimal import Decimal
 from pathlib import Path
 
+from tensortypes.checker.cache.store import Store
+from tensortypes.checker.report import Coverage
 from tensortypes.cli.discovery import discover
 from tensortypes.cli.document import SKIPPED
 from tensortypes.cli.failure import Failure, complain
 from tensortypes.cli.formats import FORMATS, counted
-from tensortypes.cli.scheduling import results
+from tensortypes.cli.gathering import gather
+
+CACHE = ".tensortypes_cache"
 
 
-def check(paths: Sequence[Path], output: str, jobs: int | None) -> int:
+def check(
+    paths: Sequence[Path], output: str, jobs: int | None, *, min_coverage: Decimal, cached: bool
+) -> int:
     found = discover(paths, (".py", ".ipynb"))
     for problem in found.problems:
         complain(problem)
+    screen = None
+    if output == "text" and sys.stdout.isatty():
+        from tensortypes.cli.terminal import Screen
+
+        screen = Screen()
+    store = Store(Path(CACHE) if cached else None)
+    with screen.progress(len(found.files)) if screen else nullcontext():
+        outcome = gather(found.files, store, jobs, screen.advance if screen else lambda: None)
     checked, errors, files_with_errors, broken_cells, skipped = 0, 0, 0, 0, 0
     unchecked = len(found.problems)
-    screen = None
-    with ExitStack() as stack:
-        if output == "text" and sys.stdout.isatty():
-            from tensortypes.cli.terminal import Screen
-
-            screen = Screen()
-            stack.enter_context(screen.progress(len(found.files)))
-        for result in stack.enter_context(closing(results(found.files, jobs))):
+    for result in outcome.results:
+        if isinstance(result, Failure):
+            complain(result)
+            unchecked += 1
+            continue
+        for finding in result:
             if screen:
-                screen.advance()
-            if isinstance(result, Failure):
-                complain(result)
-                unchecked += 1
-                continue
-            for finding in result:
-                if screen:
-                    screen.print_finding(finding)
-                else:
-                    print(FORMATS[output](finding), flush=True)
-            count = sum(finding.severity == "error" for finding in result)
-            errors += count
-            files_with_errors += count > 0
-            broken = [finding.place.cell for finding in result if finding.code == "syntax"]
-            if any(finding.code == SKIPPED for finding in result):
-                skipped += 1
-            elif None in broken:
-                unchecked += 1
+                screen.print_finding(finding)
             else:
-                checked += 1
-                broken_cells += len(broken)
-    status = 2 if unchecked or broken_cells else 1 if errors else 0
-    if output != "json":
-        summary = _summary(checked, errors, files_with_errors, unchecked, skipped)
-        if screen:
-            screen.console.print(summary, style="bold red" if status else "bold green")
+                print(FORMATS[output](finding))
+        count = sum(finding.severity == "error" for finding in result)
+        errors += count
+        files_with_errors += count > 0
+        broken = [finding.place.cell for finding in result if finding.code == "syntax"]
+        if any(finding.code == SKIPPED for finding in result):
+            skipped += 1
+        elif None in broken:
+            unchecked += 1
         else:
-            print(summary)
-    return status
+            checked += 1
+            broken_cells += len(broken)
+    status = 2 if unchecked or broken_cells else 1 if errors else 0
+    summary = _summary(checked, errors, files_with_errors, unchecked, skipped)
+    shortfall = _shortfall(outcome.coverage, min_coverage)
+    if screen:
+        screen.console.print(summary, style="bold red" if status else "bold green")
+        screen.console.print(str(outcome.coverage))
+        if shortfall:
+            screen.console.print(shortfall, style="bold red")
+    elif output != "json":
+        print(summary, outcome.coverage, *filter(None, [shortfall]), sep="\n")
+    elif shortfall:
+        complain(f"{outcome.coverage}. {shortfall}")
+    return status or int(bool(shortfall))
+
+
+def _shortfall(coverage: Coverage, least: Decimal) -> str | None:
+    """With no tensor operation there is nothing to miss, as when a commit touches other code."""
+    if 100 * coverage.checked >= least * coverage.operations:
+        return None
+    # Rounded down, so that it never reads as high as the minimum.
+    share = 1000 * coverage.checked // coverage.operations / 10
+    return f"Coverage of {share:g}% is below the minimum of {least:f}%"
 
 
 def _summary(

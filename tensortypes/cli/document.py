@@ -1,5 +1,6 @@
 """A file as the checker reads it, with the way back to the places that its author sees."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,6 +52,15 @@ class Document:
         # Not splitlines(), which also breaks at a form feed, as Python and editors do not.
         return self.text.split("\n")
 
+    @cached_property
+    def absolute(self) -> Path:
+        return Path(os.path.abspath(self.path))
+
+    @property
+    def is_as_saved(self) -> bool:
+        """Whether the checker can read the text from the path itself."""
+        return not self.cell_lines and self.path.is_file()
+
     @property
     def cells(self) -> list[int]:
         """The line of `text` on which each cell starts."""
@@ -63,14 +73,19 @@ class Document:
 
     def reworded(self, message: str) -> str:
         """The message, with the lines that it cites in a notebook given by cell."""
-        if not self.cell_lines:
+        if not self.cell_lines or self.path.name not in message:
             return message
 
         def by_cell(cited: re.Match[str]) -> str:
-            cell, line, _, _ = self._point(int(cited[1]), 0)
-            return f"{self.path.name}:cell {cell}:{line}"
+            cell, line, _, _ = self._point(int(cited[2]), 0)
+            return f"{cited[1]}:cell {cell}:{line}"
 
-        return re.sub(rf"{re.escape(self.path.name)}:(\d+)", by_cell, message)
+        # Messages give a path from the working directory. Outside it, only its end is certain.
+        if self.absolute.is_relative_to(here := Path.cwd()):
+            start, label = r"(?<![\w./-])", self.absolute.relative_to(here).as_posix()
+        else:
+            start, label = r"(?<![\w.-])", self.path.name
+        return re.sub(rf"{start}({re.escape(label)}):(\d+)", by_cell, message)
 
     def _point(self, line: int, offset: int) -> tuple[int | None, int, int, str]:
         index = max(0, min(line, len(self.cell_lines or self.lines)) - 1)

@@ -1,19 +1,19 @@
-"""Checking many files, in this process or in several. Results come in the order of the files."""
+"""Analysing many files, in this process or in several. Results come in the order of the files."""
 
 import os
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Generator, Iterator, Sequence
 from typing import TypeAlias
 
+from tensortypes.checker.analysis import Analysis
 from tensortypes.checker.project import Project
+from tensortypes.cli.document import Document
+from tensortypes.cli.examining import analyse
 from tensortypes.cli.failure import Failure
-from tensortypes.cli.findings import examine, findings_in, read_document
-from tensortypes.cli.formats import Finding
 from tensortypes.cli.heap import collect_rarely
 from tensortypes.settings import Settings
 
-Result: TypeAlias = list[Finding] | Failure
+Task: TypeAlias = tuple[Document, Settings]
+Result: TypeAlias = Analysis | Failure
 
 # Each process starts afresh and reads the libraries anew, which takes this much source to repay.
 _BYTES_PER_JOB = 1_000_000
@@ -21,47 +21,43 @@ _MOST_JOBS = 8
 _FILES_PER_TASK = 4
 
 
-def results(files: Mapping[Path, Settings], jobs: int | None) -> Generator[Result, None, None]:
+def results(tasks: Sequence[Task], jobs: int | None) -> Generator[Result, None, None]:
     """Without `jobs`, the amount of source decides. Raises `Failure` if a process dies."""
-    jobs = min(jobs or _worthwhile_jobs(files), len(files))
+    jobs = min(jobs or _worthwhile_jobs(tasks), len(tasks))
     if jobs > 1:
-        yield from _in_processes(files, jobs)
+        yield from _in_processes(tasks, jobs)
     else:
-        yield from map(_Checker(), files, files.values())
+        yield from map(_Checker(), tasks)
 
 
 class _Checker:
     def __init__(self) -> None:
         self._projects: dict[Settings, Project] = {}
 
-    def __call__(self, path: Path, settings: Settings) -> Result:
+    def __call__(self, task: Task) -> Result:
+        document, settings = task
         if settings not in self._projects:
             self._projects[settings] = Project(settings)
         try:
-            document = read_document(path)
-            return findings_in(document, examine(self._projects[settings], document), settings)
+            return analyse(self._projects[settings], document)
         except Failure as failure:
             return failure
 
 
-def _worthwhile_jobs(files: Mapping[Path, Settings]) -> int:
-    size = 0
-    for path in files:
-        # Most of a notebook is output.
-        with suppress(OSError):
-            size += path.stat().st_size if path.suffix == ".py" else 0
+def _worthwhile_jobs(tasks: Sequence[Task]) -> int:
+    size = sum(len(document.text) for document, _ in tasks)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(size // _BYTES_PER_JOB, cores or 1, _MOST_JOBS)
 
 
-def _in_processes(files: Mapping[Path, Settings], jobs: int) -> Iterator[Result]:
+def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Result]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     # Not forked, because the progress bar has a thread.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield from pool.map(_check_in_worker, files, files.values(), chunksize=_FILES_PER_TASK)
+        yield from pool.map(_check_in_worker, tasks, chunksize=_FILES_PER_TASK)
     except BrokenProcessPool:
         raise Failure("a process was killed, perhaps for lack of memory: try --jobs 1") from None
     finally:
@@ -71,8 +67,8 @@ def _in_processes(files: Mapping[Path, Settings], jobs: int) -> Iterator[Result]
 _worker = _Checker()
 
 
-def _check_in_worker(path: Path, settings: Settings) -> Result:
-    return _worker(path, settings)
+def _check_in_worker(task: Task) -> Result:
+    return _worker(task)
 
 
 def _start_worker() -> None:

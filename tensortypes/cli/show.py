@@ -1,20 +1,18 @@
 """`tensortypes show`."""
 
-import ast
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from tensortypes.checker.diagnostics.messages import span_of
-from tensortypes.checker.index.source import parse_source
 from tensortypes.checker.project import Project
-from tensortypes.checker.report import Loss, Observation, Report, Span
+from tensortypes.checker.report import Loss, Observation, Report
 from tensortypes.cli.discovery import settings_for, shown
 from tensortypes.cli.document import Document
+from tensortypes.cli.examining import observe
 from tensortypes.cli.failure import Failure
-from tensortypes.cli.findings import examine, findings_in, read_document
+from tensortypes.cli.findings import findings_in, read_document
 from tensortypes.cli.formats import Row, as_text, counted
 from tensortypes.printable import printable
 
@@ -26,15 +24,14 @@ def show(path: Path) -> int:
         raise Failure(f"{path} is a folder: show takes one file")
     settings = settings_for(path)
     document = read_document(path)
-    report = examine(Project(settings), document, observe=True)
+    report = observe(Project(settings), document)
     findings = findings_in(document, report, settings)
     broken = any(finding.code == "syntax" for finding in findings)
     tensors = [seen for seen in report.observations if _is_listed(document, seen)]
-    tensors.sort(key=_span)
-    losses = _costly_losses(document, report)
+    tensors.sort(key=lambda seen: seen.span)
     listed = not (broken or document.errors) or bool(document.cell_lines)
-    rows = list(_rows(document, tensors, losses)) if listed else []
-    summary = ["", *_summary(document, tensors, losses)] if listed else []
+    rows = list(_rows(document, tensors, report.losses)) if listed else []
+    summary = ["", *_summary(document, report)] if listed else []
     if sys.stdout.isatty():
         from tensortypes.cli.terminal import Screen
 
@@ -57,24 +54,15 @@ def _is_listed(document: Document, seen: Observation) -> bool:
     return seen.kind == "return" or (seen.kind == "target" and not discarded)
 
 
-def _costly_losses(document: Document, report: Report) -> list[Loss]:
-    """Nothing is lost with a result that the code throws away, as that of `print(x)`."""
-    statements = ast.walk(parse_source(document.text)) if report.losses else ()
-    discarded = {span_of(node.value) for node in statements if isinstance(node, ast.Expr)}
-    return sorted((loss for loss in report.losses if loss.span not in discarded), key=_span)
-
-
-def _span(found: Observation | Loss) -> Span:
-    return found.span
-
-
 def _rows(
     document: Document, tensors: Sequence[Observation], losses: Sequence[Loss]
 ) -> Iterator[Row]:
     by_line: dict[int, list[Observation]] = defaultdict(list)
     for seen in tensors:
         by_line[seen.span.line].append(seen)
-    labels = {loss.span.line: f"lost track at {loss.callee}()" for loss in reversed(losses)}
+    labels = {
+        loss.span.line: f"lost track: {document.reworded(loss.cause)}" for loss in reversed(losses)
+    }
     labels |= {line: _label(document, here) for line, here in by_line.items()}
     sources = [origin.text for origin in document.cell_lines]
     sources = sources or document.text.removesuffix("\n").split("\n")
@@ -111,20 +99,11 @@ def _label(document: Document, tensors: Sequence[Observation]) -> str:
     return "; ".join(f"{', '.join(alike)}: {text}" for text, alike in names.items())
 
 
-def _summary(
-    document: Document, tensors: Sequence[Observation], losses: Sequence[Loss]
-) -> Iterator[str]:
-    complete = sum(seen.complete for seen in tensors)
-    # A line that shows no type because track was lost there counts as one tensor not inferred.
-    blank = {loss.span.line for loss in losses} - {seen.span.line for seen in tensors}
-    if total := len(tensors) + len(blank):
-        share = 100 * complete // total
-        yield f"{complete} of {counted(total, 'tensor')} fully inferred ({share}%)"
-    else:
-        yield "No tensor was inferred"
-    if 2 * complete < max(total, 1):
-        yield 'To learn more, annotate the inputs, as in x: Tensor[Float32, "B 3 H W"]'
-    if losses:
-        yield f"Lost track at {counted(len(losses), 'call')}:"
-    for loss in losses:
-        yield f"  {shown(document.path)}:{document.place(loss.span)}: {loss.callee}"
+def _summary(document: Document, report: Report) -> Iterator[str]:
+    yield str(report.coverage)
+    if report.losses:
+        yield f"Lost track at {counted(len(report.losses), 'place')}:"
+    for loss in report.losses:
+        cause, cost = document.reworded(loss.cause), counted(loss.operations, "operation")
+        yield f"  {shown(document.path)}:{document.place(loss.span)}: {cause}"
+        yield f"    {cost} unchecked; {loss.remedy}"

@@ -38,11 +38,6 @@ def analysis_of(runs: Runs) -> Analysis:
         (Site(home, cast("Node", node)), Premise.NO_CALLER)
         for node, home in recorder.reached.items()
     }
-    read = _modules_read(module, runs.vm.uses)
-    folders = {
-        *runs.vm.loader.folders_searched(module.root),
-        *(each.folder or each.path.parent for each in (module, *read)),
-    }
     return Analysis(
         str(module.path),
         tuple(diagnostics),
@@ -58,10 +53,8 @@ def analysis_of(runs: Runs) -> Analysis:
         ),
         tally(recorder.operations, module, checked=True),
         tally(recorder.operations, module, checked=False),
-        tuple(sorted(str(each.path) for each in read if each.path.suffix == ".py")),
-        tuple(sorted(map(str, folders))),
-        tuple(observations),
-        tuple(losses_in(recorder.operations, module)) if runs.request.observe else (),
+        observations=tuple(observations),
+        losses=tuple(losses_in(recorder.operations, module)) if runs.request.observe else (),
     )
 
 
@@ -103,15 +96,6 @@ def _first_line(node: Node) -> Span:
 
 def _imports_tensors(module: Module) -> bool:
     return any(name.startswith(_TENSOR_LIBRARIES) for name in module.imported_names)
-
-
-def _modules_read(module: Module, uses: set[Module]) -> set[Module]:
-    read, waiting = {module}, [*uses, *module.uses]
-    while waiting:
-        if (other := waiting.pop()) not in read:
-            read.add(other)
-            waiting += other.uses - read
-    return read - {module}
 
 
 def _unreadable(module: Module, error: SyntaxError) -> Diagnostic:

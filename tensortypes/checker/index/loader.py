@@ -5,7 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from tensortypes.checker.index import stamps
 from tensortypes.checker.index.modules import Module
+from tensortypes.checker.index.reads import Kind, Reads
 from tensortypes.checker.index.source import decode_source
 
 _TENSOR_LIBRARIES = ("torch", "tensortypes", "jaxtyping")
@@ -13,29 +15,34 @@ _SMALL_LIBRARY = 20
 
 
 class Loader:
+    """All that the checker reads of a project is read here, and noted in `reads`."""
+
     def __init__(self, search_path: Sequence[Path]) -> None:
         here = Path.cwd()
         folders = [*search_path, here, here / "src", *map(Path, filter(None, sys.path))]
         self.search_path = list(dict.fromkeys(Path(os.path.abspath(f)) for f in folders))
         self.unsaved: dict[Path, str] = {}
         self.modules: dict[Path, Module] = {}
+        self.reads = Reads()
         self._listings: dict[Path, frozenset[str]] = {}
+        self._roots: dict[Path, str] = {}
         self._found: dict[tuple[Path, str], Module | None] = {}
         self._submodules: dict[tuple[Module, str], Module | None] = {}
 
     def load(self, path: Path, root: Path | None = None) -> Module:
-        """Raises `OSError`. Undecodable text is the module's `error`."""
-        if path not in self.modules:
-            module = Module(path, root or self._root_of(path), "")
-            try:
-                if path in self.unsaved:
-                    module.text = self.unsaved[path].removeprefix("\ufeff")
-                    module.text = module.text.replace("\r\n", "\n").replace("\r", "\n")
-                elif root is None or not path.is_dir():
-                    module.text = decode_source(path.read_bytes())
-            except SyntaxError as error:
-                module.error = error
-            self.modules[path] = module
+        """A file, or with its `root` the folder of a namespace package.
+
+        Raises `OSError`. Undecodable text is the module's `error`.
+        """
+        with self.reads.by(path):
+            if path not in self.modules:
+                module = Module(path, root or self._root_of(path), "")
+                try:
+                    if root is None or not path.is_dir():
+                        module.text = self._text_of(path)
+                except SyntaxError as error:
+                    module.error = error
+                self.modules[path] = module
         return self.modules[path]
 
     def release(self, module: Module) -> None:
@@ -47,8 +54,10 @@ class Loader:
     def forget(self, path: Path) -> None:
         """Drop a file, and all that was worked out from it."""
         self._listings.clear()
+        self._roots.clear()
         self._found.clear()
         self._submodules.clear()
+        self.reads.forget(path)
         gone = self.modules.pop(path, None)
         stale = {gone}
         while more := {m for m in self.modules.values() if m not in stale and m.uses & stale}:
@@ -63,12 +72,14 @@ class Loader:
     def find(self, importer: Module, name: str, level: int = 0) -> Module | None:
         """The module that `importer` gets for a dotted name, with `level` leading dots."""
         if (name, level) not in importer.imports:
-            importer.imports[name, level] = self._find(importer, name, level)
+            with self.reads.by(importer.path):
+                importer.imports[name, level] = self._find(importer, name, level)
         return importer.imports[name, level]
 
     def submodule(self, package: Module, name: str) -> Module | None:
         if (package, name) not in self._submodules:
-            found = self._inside(package.folder, name, package.root) if package.folder else None
+            with self.reads.by(package.path):
+                found = self._inside(package.folder, name, package.root) if package.folder else None
             self._submodules[package, name] = found
         return self._submodules[package, name]
 
@@ -76,11 +87,12 @@ class Loader:
         """The Python file that a script opens by this path, from its own folder or from here."""
         for folder in (importer.path.parent, Path.cwd()) if name.endswith(".py") else ():
             path = Path(os.path.abspath(folder / name))
-            if path.name in self._listing(path.parent) and not path.is_dir():
-                return self._imported(path, path.parent)
+            with self.reads.by(importer.path):
+                if path.name in self._listing(path.parent) and not path.is_dir():
+                    return self._imported(path, path.parent)
         return None
 
-    def folders_searched(self, root: Path) -> list[Path]:
+    def _folders_searched(self, root: Path) -> list[Path]:
         """Where an absolute import is looked for, from a module with this root."""
         # A script in a subfolder usually runs with its project's root on the path.
         above = [f for p in root.parents[:3] for f in (p, p / "src") if self._is_root(p)]
@@ -101,21 +113,26 @@ class Loader:
 
     def _top_level(self, importer: Module, name: str) -> Module | None:
         key = importer.root, name
-        if key not in self._found:
-            found = None
-            for folder in self.folders_searched(importer.root):
-                module = self._inside(folder, name, folder)
-                found = module if module and (not found or module.path.is_file()) else found
-                if module and module.path.suffix == ".py":
-                    found = module
-                    break
-            if found and found.root != importer.root and self._is_unrelated(found, name):
-                found = None
-            self._found[key] = found
+        with self.reads.by(key):
+            if key not in self._found:
+                self._found[key] = self._search(*key)
         return self._found[key]
 
+    def _search(self, root: Path, name: str) -> Module | None:
+        found = None
+        for folder in self._folders_searched(root):
+            module = self._inside(folder, name, folder)
+            found = module if module and (not found or module.path.is_file()) else found
+            if module and module.path.suffix == ".py":
+                found = module
+                break
+        return None if found and found.root != root and self._is_unrelated(found, name) else found
+
     def _is_root(self, folder: Path) -> bool:
-        return not self._listing(folder).isdisjoint(("pyproject.toml", "setup.py", ".git"))
+        if folder not in self._roots:
+            self._roots[folder] = stamps.stamp_of_root(str(folder))
+        self.reads.saw(Kind.ROOT, folder, self._roots[folder])
+        return bool(self._roots[folder])
 
     def _is_unrelated(self, module: Module, name: str) -> bool:
         """Whether it is a large installed library that does not depend on torch."""
@@ -145,7 +162,7 @@ class Loader:
 
     def _imported(self, path: Path, root: Path) -> Module | None:
         try:
-            module = self.load(path, self._root_of(path) if path.suffix == ".py" else root)
+            module = self.load(path, None if path.suffix == ".py" else root)
         except OSError:
             return None
         module.imported = True
@@ -157,12 +174,23 @@ class Loader:
             folder = folder.parent
         return folder
 
+    def _text_of(self, path: Path) -> str:
+        if path in self.unsaved:
+            self.reads.saw(Kind.FILE, path, stamps.stamp_of_text(text := self.unsaved[path]))
+            return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        try:
+            data = path.read_bytes()
+        except OSError:
+            self.reads.saw(Kind.FILE, path, stamps.UNREADABLE)
+            raise
+        self.reads.saw(Kind.FILE, path, stamps.stamp_of(data))
+        return decode_source(data)
+
     def _listing(self, folder: Path) -> frozenset[str]:
         if folder not in self._listings:
-            try:
-                names = os.listdir(folder)
-            except (OSError, ValueError):
-                names = []
+            names = stamps.importable_names(folder)
+            self.reads.saw(Kind.FOLDER, folder, stamps.stamp_of_names(names))
             names += [path.name for path in self.unsaved if path.parent == folder]
             self._listings[folder] = frozenset(names)
+        self.reads.reused(Kind.FOLDER, folder)
         return self._listings[folder]

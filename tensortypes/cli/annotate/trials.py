@@ -15,8 +15,8 @@ from tensortypes.cli.annotate.drafts import Draft
 from tensortypes.cli.annotate.functions import RESULT, parameters_of
 from tensortypes.cli.discovery import unreadable
 from tensortypes.cli.failure import Failure
-from tensortypes.cli.ignores import unsilenced
 from tensortypes.settings import Settings
+from tensortypes.settings.ignores import unsilenced
 
 _ALIAS = "tensortypes_on_trial"
 

@@ -10,9 +10,9 @@ from tensortypes.checker.project import Project
 from tensortypes.checker.report import Diagnostic, Observation
 from tensortypes.cli.document import Document, syntax_diagnostic
 from tensortypes.cli.half_typed import repair
-from tensortypes.cli.ignores import unsilenced
 from tensortypes.cli.lsp.sketches import local_edit, merge
 from tensortypes.settings import Settings, SettingsError, load_settings
+from tensortypes.settings.ignores import unsilenced
 
 _Stamp = tuple[int, int] | None
 

@@ -4,6 +4,7 @@ import io
 import re
 import tokenize
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from tensortypes.checker.report import CODES, PARENT_CODE, Diagnostic
 from tensortypes.settings import Settings
@@ -49,12 +50,17 @@ def unsilenced(
     return [found for found in kept if not silenced(found)]
 
 
+def is_silenced(error: Diagnostic, text: str, settings: Settings) -> bool:
+    return error not in unsilenced([error], text, settings)
+
+
 def _inline_options(text: str) -> Iterator[tuple[str, str]]:
     for directive in _DIRECTIVE.findall(text):
         for name, value in _OPTION.findall(directive):
             yield name.replace("-", "_"), value.strip().strip('"')
 
 
+@lru_cache(maxsize=16)
 def _ignore_comments(text: str) -> tuple[dict[int, set[str]], bool]:
     """The codes named on each line, and whether a comment stands before the first statement."""
     by_line: dict[int, set[str]] = {}

@@ -1,0 +1,1 @@
+"""Analyses kept on the disk. Nothing here imports the interpreter, so a warm run starts quickly."""
