@@ -71,7 +71,7 @@ async def measure(path: Path, text: str, refreshes: bool) -> dict[str, list[floa
     times: dict[str, list[float]] = {"check": [], "hints": [], "hints, half-typed": []}
     for number in range(1000, 1000 + 2 * ROUNDS, 2):
         start = time.perf_counter()
-        subprocess.run([*COMMAND, "check", path], check=True, capture_output=True)
+        subprocess.run([*COMMAND, "check", "--no-cache", path], check=True, capture_output=True)
         times["check"].append(time.perf_counter() - start)
         times["hints"].append(await hints_after(number, ""))
         times["hints, half-typed"].append(await hints_after(number + 1, ".view(B, "))

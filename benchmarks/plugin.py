@@ -51,7 +51,7 @@ def measure(folder: Path, cold_rounds: int, warm_rounds: int) -> None:
         return mypy(plugin, target)
 
     def check() -> float:
-        return cpu_seconds(folder, "tensortypes", "check", "gpt.py")
+        return cpu_seconds(folder, "tensortypes", "check", "--no-cache", "gpt.py")
 
     def with_and_without(title: str, run: Callable[[bool], float], n: int, target: str) -> None:
         compare(f"plugin / no plugin, {title}", lambda: run(True), lambda: run(False), n, target)

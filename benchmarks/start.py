@@ -16,7 +16,7 @@ SMALL = Path(__file__).parents[1] / "examples" / "classifier.py"
 COMMANDS = {
     "python alone": ["-c", "pass"],
     "tensortypes --help": ["-m", "tensortypes", "--help"],
-    "tensortypes check": ["-m", "tensortypes", "check", str(SMALL)],
+    "tensortypes check": ["-m", "tensortypes", "check", "--no-cache", str(SMALL)],
     "import torch": ["-c", "import torch"],
 }
 

@@ -34,6 +34,12 @@ def depend_on_modules(analyzer: SemanticAnalyzer, modules: Iterable[str]) -> Non
         analyzer.add_plugin_dependency(_text_trigger(module), analyzer.cur_mod_id)
 
 
+def bear_on_modules(analyzer: SemanticAnalyzer, modules: Iterable[str]) -> None:
+    """These are taken up anew when the text of the module under analysis changes."""
+    for module in modules:
+        analyzer.add_plugin_dependency(_text_trigger(analyzer.cur_mod_id), module)
+
+
 def depend_on_member(checker: TypeChecker, info: TypeInfo, name: str) -> None:
     """Unlike `plugin_deps`, `alias_deps` is read again whenever a function is checked."""
     if checker.options.fine_grained_incremental:

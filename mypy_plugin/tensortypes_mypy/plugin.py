@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mypy.nodes import TypeInfo
+from mypy.nodes import MypyFile, TypeInfo
 from mypy.options import Options
 from mypy.plugin import (
     AnalyzeTypeContext,
@@ -30,6 +30,14 @@ class TensorTypesPlugin(Plugin):
 
     def report_config_data(self, ctx: ReportConfigContext) -> str:
         return self._verdicts.fingerprint(ctx.id, ctx.path)
+
+    def set_modules(self, modules: dict[str, MypyFile]) -> None:
+        super().set_modules(modules)
+        self._verdicts.note_command()
+
+    def get_additional_deps(self, file: MypyFile) -> list[tuple[int, str, int]]:
+        self._verdicts.note_command()
+        return []
 
     def get_type_analyze_hook(self, fullname: str) -> _TypeHook | None:
         if self._handing_back:

@@ -1,14 +1,16 @@
 """The checker's diagnostics as mypy's errors."""
 
+from dataclasses import astuple
+
 from mypy.errorcodes import ErrorCode
 from mypy.errors import Errors
 from mypy.nodes import Block, MypyFile
 from mypy.semanal import SemanticAnalyzer
 
+from tensortypes.checker.index.stamps import stamp_of_file
 from tensortypes.checker.report import CODES, PARENT_CODE
 from tensortypes.printable import printable
 from tensortypes_mypy import daemon
-from tensortypes_mypy.stamps import stamp_file
 from tensortypes_mypy.verdicts import Message, Verdicts, is_installed
 
 _PARENT = ErrorCode(PARENT_CODE, "Check tensor dtypes, shapes and devices", "Tensors")
@@ -29,13 +31,14 @@ def report_file(analyzer: SemanticAnalyzer, verdicts: Verdicts) -> None:
         return
     in_daemon = analyzer.options.fine_grained_incremental
     if in_daemon:
-        daemon.publish_text(analyzer, stamp_file(tree.path))
+        daemon.publish_text(analyzer, stamp_of_file(tree.path))
         # The daemon replaces this table before each update.
         verdicts.enter_round(errors.error_info_map)
+        affected = verdicts.modules_outdated() | verdicts.modules_judged_by(tree.path)
+        daemon.bear_on_modules(analyzer, affected - {tree.fullname})
     if silenced or _is_ignored_whole(tree):
         return
-    verdict = verdicts.on(tree.fullname, tree.path)
-    for message in verdict.messages:
+    for message in verdicts.give(tree.fullname, tree.path):
         _report(errors, message)
     if in_daemon:
         daemon.depend_on_modules(analyzer, verdicts.modules_read(tree.fullname, tree.path))
@@ -47,7 +50,7 @@ def _is_ignored_whole(tree: MypyFile) -> bool:
 
 
 def _report(errors: Errors, message: Message) -> None:
-    line, column, end_line, end_column = message.span
+    line, column, end_line, end_column = astuple(message.span)
     # As for mypy's own errors, an ignore comment on any line of the expression counts.
     lines = range(line, end_line + 1)
     reported = errors.report(

@@ -17,6 +17,11 @@ class Outcome:
     err: str
 
     @property
+    def summary(self):
+        """The line above the count of operations."""
+        return self.out.splitlines()[-2]
+
+    @property
     def errors(self):
         """Each error as "place code", without the column."""
         found = re.findall(r"^(.+?):\d+: error: .*\[([\w-]+)\]$", self.out, re.MULTILINE)

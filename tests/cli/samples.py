@@ -29,3 +29,20 @@ def notebook(*cells, **metadata):
 
 def without_colour(drawn):
     return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", drawn).replace("\r", "")
+
+
+# The operation on line 4 of layer.py fails only for what line 4 of a caller passes.
+LAYER = "import torch\n\ndef project(x):\n    return x @ torch.ones(4, 5)\n"
+CALLER = "import torch\nfrom layer import project\n\nproject(torch.zeros(2, 3))\n"
+
+# Line 5 of layer.py fails unless its caller is under autocast.
+PROMISE = (
+    "import torch\nfrom tensortypes import BFloat16, Float32, Tensor\n\n"
+    'def project(x: Tensor[BFloat16, "B 4"], weight: Tensor[Float32, "4 5"]):\n'
+    "    return x @ weight\n"
+)
+UNDER_AUTOCAST = (
+    "import torch\nfrom layer import project\n\n"
+    'with torch.autocast("cpu"):\n'
+    "    project(torch.zeros(2, 4).bfloat16(), torch.ones(4, 5))\n"
+)

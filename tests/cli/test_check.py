@@ -16,11 +16,12 @@ COMMAND = [sys.executable, "-m", "tensortypes", "check"]
 def test_an_error_is_printed_in_mypys_format(write, run):
     write("model.py", DTYPE_BUG)
     outcome = run("check", "model.py")
-    first, *notes, summary = outcome.out.splitlines()
+    first, *notes, summary, coverage = outcome.out.splitlines()
     assert re.fullmatch(r"model\.py:5:12: error: .*index_select.*  \[tensor-dtype\]", first)
     assert notes
     assert all(note.startswith("model.py:5:12: note: ") for note in notes)
     assert summary == "Found 1 error in 1 file (checked 1 source file)"
+    assert coverage == "1 of 1 tensor operation checked"
     assert (outcome.status, outcome.err) == (1, "")
 
 
@@ -28,7 +29,7 @@ def test_notes_alone_are_a_success(write, run):
     write("model.py", HEADER + "reveal_type(torch.zeros(2, 3))\n")
     outcome = run("check")
     assert 'note: Revealed tensor is Tensor[Float32, "2 3", CPU]' in outcome.out
-    assert outcome.out.endswith("Success: no issues found in 1 source file\n")
+    assert outcome.summary == "Success: no issues found in 1 source file"
     assert outcome.status == 0
 
 
@@ -143,7 +144,7 @@ def test_json_has_an_object_a_line_with_mypys_keys(write, run):
 
 def test_github_commands_are_escaped(write, run):
     write("a,b%.py", DTYPE_BUG)
-    command, _summary = run("check", "--output", "github").out.splitlines()
+    command, _summary, _coverage = run("check", "--output", "github").out.splitlines()
     properties = "file=a%2Cb%25.py,line=5,endLine=5,col=12,endColumn=46,title=tensor-dtype"
     assert command.startswith(f"::error {properties}::")
     assert "%0A" in command
@@ -166,11 +167,11 @@ def test_control_characters_in_a_file_do_not_reach_the_terminal(write, on_termin
 
 
 def test_a_fault_of_ours_costs_one_file(write, run, monkeypatch):
-    def faulty(project, path, **options):
-        return 1 / 0 if path.name == "a.py" else sound(project, path, **options)
+    def faulty(project, path, cells):
+        return 1 / 0 if path.name == "a.py" else sound(project, path, cells)
 
-    sound = Project.check
-    monkeypatch.setattr(Project, "check", faulty)
+    sound = Project.analyse
+    monkeypatch.setattr(Project, "analyse", faulty)
     monkeypatch.delenv("TENSORTYPES_RAISE_FAULTS")
     write("a.py", CLEAN)
     write("b.py", DTYPE_BUG)
@@ -183,10 +184,11 @@ def test_several_processes_say_what_one_says(write, run):
     for number in range(10):
         write(f"m{number}.py", DTYPE_BUG if number % 3 else CLEAN)
     write("damaged.ipynb", "{")
-    alone = run("check", "--jobs", "1")
+    alone = run("check", "--no-cache", "--jobs", "1")
     assert len(alone.errors) == 6
     assert "damaged.ipynb" in alone.err
     assert run("check", "--jobs", "2") == alone
+    assert run("check") == alone
 
 
 def test_a_missing_command_is_explained(run):

@@ -21,4 +21,4 @@ def test_the_settings_are_accepted(write, run):
     write("pyproject.toml", re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1])
     write("vendor/model.py", PICK)
     write("model.py", BLUR)
-    assert run("check").out == "Success: no issues found in 1 source file\n"
+    assert run("check").summary == "Success: no issues found in 1 source file"

@@ -154,7 +154,7 @@ def test_a_broken_cell_leaves_the_others_checked(write, run):
     write("n.ipynb", notebook(SET_UP, "w = x", "\nw = w[:, :2", "w @ w", BUG))
     outcome = run("check")
     assert outcome.errors == ["n.ipynb:cell 3:2 syntax", "n.ipynb:cell 5:1 tensor-shape"]
-    assert outcome.out.endswith("Found 2 errors in 1 file (checked 1 source file)\n")
+    assert outcome.summary == "Found 2 errors in 1 file (checked 1 source file)"
     assert outcome.status == 2
 
 
@@ -221,6 +221,7 @@ def test_a_notebook_in_another_language_is_reported_as_skipped(write, run):
     assert outcome.out.split("\n") == [
         f"{note}  [skipped]",
         "Success: no issues found in 1 source file; 1 notebook skipped",
+        "1 of 1 tensor operation checked",
         "",
     ]
     assert outcome.status == 0
@@ -243,7 +244,7 @@ def test_ipython_is_imported_only_for_its_own_syntax(write):
 def test_empty_notebooks_and_those_saved_on_windows_pass(write, run):
     write("empty.ipynb", notebook())
     write("windows.ipynb", b"\xef\xbb\xbf" + notebook("x = 1\r\ny = 2\r\n"))
-    assert run("check").out == "Success: no issues found in 2 source files\n"
+    assert run("check").summary == "Success: no issues found in 2 source files"
 
 
 @pytest.mark.parametrize(

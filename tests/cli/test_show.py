@@ -22,12 +22,13 @@ def test_types_stand_beside_assignments_and_returns(write, run):
         'def split(x: Tensor[Float32, "B 6"]):',
         '    a, b = x.chunk(2, dim=1)  # a, b: Tensor[Float32, "B 3"]',
         '    mask = a > 0              # Tensor[Bool, "B 3"]',
-        "    lost = elsewhere.blur(x)  # lost track at elsewhere.blur()",
+        "    lost = elsewhere.blur(x)  # lost track: the source of elsewhere was not found",
         '    return a.T                # Tensor[Float32, "3 B"]',
         "",
-        "4 of 5 tensors fully inferred (80%)",
-        "Lost track at 1 call:",
-        "  model.py:8:12: elsewhere.blur",
+        "3 of 4 tensor operations checked",
+        "Lost track at 1 place:",
+        "  model.py:8:12: the source of elsewhere was not found",
+        "    1 operation unchecked; install it, or annotate the result",
     ]
     assert outcome.status == 0
 
@@ -37,18 +38,29 @@ def test_what_the_code_throws_away_is_no_loss(write, run):
     assert run("show", "model.py").out.splitlines()[-3:] == [
         'y, _ = x.sort()     # y: Tensor[Float32, "3", CPU]',
         "",
-        "2 of 2 tensors fully inferred (100%)",
+        "2 of 2 tensor operations checked",
     ]
 
 
-def test_partly_known_tensors_lower_the_share(write, run):
-    write("model.py", HEADER + "x = torch.zeros(3)\ny = x.nonzero()\n")
-    assert "1 of 2 tensors fully inferred (50%)" in run("show", "model.py").out
+def test_all_that_depends_on_a_lost_value_is_unchecked(write, run):
+    body = "a = blocks.first(x)", "b = blocks.second(a)", "c = b * 2", "d = c.relu()", "e = d + a"
+    signature = 'def run(x: Tensor[Float32, "B 8"], blocks) -> Tensor[Float32, "B 4"]:'
+    write("model.py", HEADER + "\n    ".join([signature, *body, "return e"]))
+    assert run("show", "model.py").out.splitlines()[-4:] == [
+        "0 of 5 tensor operations checked",
+        "Lost track at 1 place:",
+        "  model.py:4:9: it is not known what blocks.first() is",
+        "    5 operations unchecked; annotate the result",
+    ]
+    assert run("check").out.splitlines()[-1] == "0 of 5 tensor operations checked"
 
 
 def test_code_without_annotations_gets_advice(write, run):
-    write("model.py", "def double(x):\n    return 2 * x\n")
-    assert "annotate the inputs" in run("show", "model.py").out
+    write("model.py", "import torch\n\ndef double(x):\n    return 2 * torch.relu(x)\n")
+    assert run("show", "model.py").out.splitlines()[-2:] == [
+        "  model.py:3:12: no annotation gives the dtype and rank of x",
+        "    2 operations unchecked; annotate it, or check a script that calls this",
+    ]
 
 
 def test_errors_follow_the_listing(write, run):

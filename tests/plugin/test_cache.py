@@ -65,6 +65,20 @@ def test_a_module_that_appears_or_goes_changes_the_verdict(newest):
         assert errors(newest.mypy("--ignore-missing-imports", "train.py")) == expected
 
 
+@pytest.mark.parametrize("library", ["torch", "numpy"])
+def test_another_release_of_a_library_is_checked_anew(newest, tmp_path_factory, library):
+    write_chain(newest)
+    site = tmp_path_factory.mktemp("site")
+    newest.env["PYTHONPATH"] = str(site)
+    # The kind of metadata whose name no listing of a folder takes in.
+    metadata = site / f"{library}-2.4.0.egg-info"
+    metadata.mkdir()
+    newest.mypy("train.py")
+    metadata.rename(site / f"{library}-2.5.0.egg-info")
+    imports = newest.run(newest.python, "-X", "importtime", "-m", "mypy", "train.py").stderr
+    assert "tensortypes.checker.project" in imports.split()
+
+
 @pytest.mark.parametrize("damage", ["removed", "cut short"])
 def test_damaged_verdicts_are_made_anew(newest, damage):
     write_chain(newest)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cli.samples import CALLER, LAYER
 from tests.plugin.projects import CHAIN_ERROR, CONFIG, write_chain
 from tests.plugin.workspace import errors
 
@@ -76,3 +77,19 @@ def test_edits_to_forward_and_buffers_reach_their_users(daemon):
     assert errors(run(daemon, ".")) == ["user.py:5 arg-type"]
     daemon.edit("layer.py", "torch.ones(1)", "None")
     assert errors(run(daemon, ".")) == ["user.py:5 arg-type", "user.py:8 return-value"]
+
+
+def test_a_callers_edits_reach_the_file_with_the_operation(daemon):
+    daemon.write("pyproject.toml", CONFIG)
+    daemon.write("layer.py", LAYER)
+    daemon.write("sizes.py", "WIDTH = 4")
+    daemon.write("train.py", "from sizes import WIDTH\n" + CALLER.replace("3", "WIDTH"))
+    assert errors(run(daemon, ".")) == []
+    daemon.edit("sizes.py", "4", "3")
+    assert errors(run(daemon, ".")) == ["layer.py:4 tensor-shape"]
+    daemon.edit("train.py", "WIDTH)", "WIDTH + 1)")
+    assert errors(run(daemon, ".")) == []
+    daemon.edit("train.py", "+ 1", "+ 2")
+    assert errors(run(daemon, ".")) == ["layer.py:4 tensor-shape"]
+    (daemon.folder / "train.py").unlink()
+    assert errors(run(daemon, ".")) == []

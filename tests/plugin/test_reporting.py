@@ -89,7 +89,7 @@ def test_it_says_what_the_command_line_says(workspace):
     ours = workspace.output(sys.executable, "-m", "tensortypes", "check", "größe.py")
     through_mypy = workspace.mypy("--show-column-numbers", "größe.py")
     assert errors(ours) == ["größe.py:4 tensor-dtype"]
-    assert through_mypy.splitlines()[:-1] == ours.splitlines()[:-1]
+    assert through_mypy.splitlines()[:-1] == ours.splitlines()[:-2]
 
 
 def test_reveal_type_shows_the_tensor(workspace):
@@ -153,7 +153,7 @@ def test_a_bad_setting_stops_mypy_with_one_message(workspace):
 
 
 @pytest.mark.parametrize(
-    "part", ["project.Project.check", "statements.execute"], ids=["file", "entry"]
+    "part", ["project.Project.analyse", "core.Interpreter.execute"], ids=["file", "entry"]
 )
 def test_a_fault_in_the_checker_leaves_mypy_standing(newest, part):
     newest.write("model.py", CHAIN["model.py"] + "    count: int = 'one'")
@@ -162,7 +162,7 @@ def test_a_fault_in_the_checker_leaves_mypy_standing(newest, part):
         f"""
         from tensortypes import plugin
         from tensortypes.checker import project
-        from tensortypes.checker.evaluation import statements
+        from tensortypes.checker.interpreter import core
 
         {part} = lambda *arguments: 1 / 0
         """,

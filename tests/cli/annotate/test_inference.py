@@ -179,7 +179,7 @@ def test_from_an_unannotated_gpt_to_a_caught_transpose(write, run):
     annotated = path.read_text()
     assert 'x: Tensor[Float, "B T width"]' in annotated
     assert "CPU" not in annotated
-    assert run("check", "gpt.py").out == "Success: no issues found in 1 source file\n"
+    assert run("check", "gpt.py").out.startswith("Success: no issues found in 1 source file\n")
 
     write("checked.py", with_run_time_checks(annotated))
     done = subprocess.run([sys.executable, "checked.py"], capture_output=True, text=True)
