@@ -61,6 +61,7 @@ CHECKER_LAYERS = [
     "report",
     "analysis",
     "index",
+    "cache",
     "domain",
     "state",
     "calls",

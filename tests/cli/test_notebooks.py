@@ -188,7 +188,7 @@ def test_a_notebook_follows_its_imports_and_honours_ignores(write, run):
     write("work/layers.py", "def square(x):\n    return x @ x\n")
     cells = (SET_UP, "from layers import square", "square(x)", f"{BUG}  # type: ignore[tensor]")
     write("work/n.ipynb", notebook(*cells))
-    assert run("check").errors == ["work/n.ipynb:cell 3:1 tensor-shape"]
+    assert run("check", "work/n.ipynb").errors == ["work/n.ipynb:cell 3:1 tensor-shape"]
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_a_notebook_in_another_language_is_reported_as_skipped(write, run):
     assert outcome.out.split("\n") == [
         f"{note}  [skipped]",
         "Success: no issues found in 1 source file; 1 notebook skipped",
-        "1 of 1 tensor operation checked",
+        "0 of 0 tensor operations checked",
         "",
     ]
     assert outcome.status == 0
