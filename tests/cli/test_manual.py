@@ -17,6 +17,12 @@ def test_an_annotated_result_regains_track(write, run):
     assert '# Tensor[Float32, "B H W"]' in run("show", "model.py").out
 
 
+def test_the_transcript_of_a_loss(write, run):
+    write("model.py", BLUR.replace('blurred: Tensor[Float32, "B 3 H W"]', "blurred"))
+    summary = run("show", "model.py").out.rpartition("\n\n")[2]
+    assert f"```text\n{summary}```" in PAGE
+
+
 def test_the_settings_are_accepted(write, run):
     write("pyproject.toml", re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1])
     write("vendor/model.py", PICK)
