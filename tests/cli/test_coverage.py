@@ -58,6 +58,14 @@ def test_a_bad_minimum_is_named(run, capfd, bad):
     assert f"--min-coverage: needs a number from 0 to 100, got {bad!r}" in capfd.readouterr().err
 
 
+@pytest.mark.xfail(strict=True, reason="an operation that no run comes to is not counted")
+def test_a_branch_that_the_defaults_rule_out_counts_as_unchecked(write, run):
+    parser = 'p = argparse.ArgumentParser()\np.add_argument("--n", type=int, default=1)\n'
+    branch = "if p.parse_args().n > 1:\n    torch.relu(x)\n"
+    write("a.py", f"import argparse, torch\n{parser}x = torch.ones(2)\n{branch}")
+    assert run("check").out.endswith("1 of 2 tensor operations checked\n")
+
+
 def test_a_caller_in_the_command_adds_to_what_is_checked(write, run):
     write("layer.py", LAYER)
     write("train.py", "import torch, layer\nlayer.project(torch.zeros(2, 4))\n")

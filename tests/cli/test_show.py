@@ -63,6 +63,14 @@ def test_code_without_annotations_gets_advice(write, run):
     ]
 
 
+def test_a_test_that_cannot_be_decided_is_named(write, run):
+    branches = "if x.sum() > 0:\n    x + 1\ntry:\n    open('a')\nexcept OSError:\n    x - 1\n"
+    write("model.py", f"import torch\nx = torch.rand(2)\n{branches}")
+    shown = run("show", "model.py").out
+    assert "it runs only if x.sum() > 0 allows it, which cannot be decided" in shown
+    assert "it runs only if an exception is raised, which cannot be decided" in shown
+
+
 def test_errors_follow_the_listing(write, run):
     write("model.py", DTYPE_BUG)
     outcome = run("show", "model.py")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from tensortypes.checker.diagnostics.messages import span_of
-from tensortypes.checker.domain.unknowns import Cause
+from tensortypes.checker.domain.unknowns import Cause, Reason
 from tensortypes.checker.index.modules import Module, Node, Site
 from tensortypes.checker.report import Loss, Span
 
@@ -45,7 +45,8 @@ def losses_in(operations: Operations, module: Module) -> list[Loss]:
 
 
 def explained(cause: Cause) -> str:
-    subject = cause.subject or (_spelled(cause.site.node) if cause.site else "it")
+    spell = _condition_in if cause.reason is Reason.OPAQUE else _spelled
+    subject = cause.subject or (spell(cause.site.node) if cause.site else "it")
     return str(cause.reason.value[0]).format(subject)
 
 
@@ -53,6 +54,19 @@ def _number_of(span: Span) -> int:
     return (
         (span.line * 4096 + span.column) * 1024 + span.end_line - span.line
     ) * 4096 + span.end_column
+
+
+def _condition_in(node: Node) -> str:
+    match node:
+        case ast.If(test) | ast.While(test) | ast.Assert(test) | ast.IfExp(test):
+            return f"{_spelled(test)} allows it"
+        case ast.Try() | ast.TryStar():
+            return "an exception is raised"
+        case ast.For() | ast.AsyncFor():
+            return "the loop has a turn"
+        case ast.Match():
+            return "its case matches"
+    return f"{_spelled(node)} allows it"
 
 
 def _spelled(node: Node) -> str:
