@@ -17,7 +17,9 @@ def apply_comments(diagnostics: Sequence[Diagnostic], text: str) -> list[Diagnos
     """Those that no such comment turns off, and a note on each comment that cannot be read."""
     disabled: list[str] = []
     notes = []
-    for number, line in enumerate(text.split("\n") if diagnostics else (), 1):
+    for number, line in enumerate(
+        text.split("\n") if diagnostics and "tensortypes:" in text else (), 1
+    ):
         if comment := _COMMENT.match(line):
             try:
                 disabled += _codes_in(comment[1])

@@ -4,7 +4,6 @@ import io
 import re
 import tokenize
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from tensortypes.checker.report import CODES, PARENT_CODE, Diagnostic
 from tensortypes.settings import Settings
@@ -24,7 +23,7 @@ def unsilenced(
     if not kept or ("ignore" not in text and "# mypy: " not in text):
         return kept
     options = list(_inline_options(text))
-    by_line, whole_file = _ignore_comments(text)
+    by_line, whole_file = _ignore_comments(text, _last_commented_line(kept, text))
     for name, value in options:
         if name == "ignore_errors":
             whole_file = whole_file or value.lower() in _TRUE
@@ -60,13 +59,21 @@ def _inline_options(text: str) -> Iterator[tuple[str, str]]:
             yield name.replace("-", "_"), value.strip().strip('"')
 
 
-@lru_cache(maxsize=16)
-def _ignore_comments(text: str) -> tuple[dict[int, set[str]], bool]:
+def _last_commented_line(diagnostics: Iterable[Diagnostic], text: str) -> int:
+    """The last of their lines that may have an ignore comment. Tokenizing any further is slow."""
+    lines = text.split("\n")
+    numbers = (n for each in diagnostics for n in range(each.span.line, each.span.end_line + 1))
+    return max((n for n in numbers if 0 < n <= len(lines) and "ignore" in lines[n - 1]), default=0)
+
+
+def _ignore_comments(text: str, last_line: int) -> tuple[dict[int, set[str]], bool]:
     """The codes named on each line, and whether a comment stands before the first statement."""
     by_line: dict[int, set[str]] = {}
     whole_file, started = False, False
     try:
         for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            if started and token.start[0] > last_line:
+                break
             if token.type != tokenize.COMMENT:
                 started = started or token.type != tokenize.NL
             elif comments := _IGNORE.findall(token.string):
