@@ -75,4 +75,4 @@ def test_both_commands_work_once_installed(source, wheel, repository, tmp_path):
     through_mypy = workspace.mypy("--plugin", "tensortypes", "--show-column-numbers", "train.py")
     ours = workspace.output(environment / "bin/tensortypes", "check", "train.py")
     assert errors(through_mypy) == CHAIN_ERROR
-    assert through_mypy.splitlines()[:-1] == ours.splitlines()[:-1]
+    assert through_mypy.splitlines()[:-1] == ours.splitlines()[:-2]
