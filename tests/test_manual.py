@@ -64,7 +64,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_the_bounds_are_those_of_the_code():
     documented = (
-        *(limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE, limits.BUILD_STEPS, limits.BRIEF_STEPS),
-        *(limits.OVERRUN, limits.UNROLLED_TURNS, limits.ITEMS, limits.TEXT),
+        *(limits.STEPS_PER_ENTRY, limits.STEPS_WITHOUT_CALLER, limits.STEPS_PER_FILE),
+        *(limits.BUILD_STEPS, limits.OVERRUN, limits.CALL_DEPTH, limits.RECURSION),
+        *(limits.STEPS_ELSEWHERE, limits.REPEATED_STEPS, limits.IMPORT_STEPS),
+        *(limits.UNROLLED_TURNS, limits.OUTCOMES, limits.SPLITS, limits.ITEMS, limits.TEXT),
     )
     assert [n for n in documented if f"| {n:,} |" not in text_of("limits.md")] == []
