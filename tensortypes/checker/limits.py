@@ -13,7 +13,7 @@ STEPS_WITHOUT_CALLER = 25_000
 STEPS_ELSEWHERE = 600
 """How far such a run follows a call into another file that is given no known tensor.
 
-Building modules is not counted. The other file's own check covers the rest.
+The same goes for a decorator from another file. Building and running modules is not counted.
 """
 
 STEPS_PER_FILE = 240_000

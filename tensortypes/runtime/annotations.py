@@ -92,7 +92,12 @@ _MADE: dict[object, Annotation] = {}
 
 def _subscript(head: Annotation, written: object) -> Annotation:
     if head.parts:
-        raise BadAnnotationError(f"{head} is complete, and takes no more brackets")
+        variables = [part for part in head.parts if isinstance(part, TypeVar)]
+        given = written if isinstance(written, tuple) else (written,)
+        if not variables or len(variables) != len(given):
+            raise BadAnnotationError(f"{head} is complete, and takes no more brackets")
+        arguments: dict[object, object] = dict(zip(variables, given, strict=True))
+        return _subscript(Tensor, tuple(arguments.get(part, part) for part in head.parts))
     try:
         return _MADE[written]
     except (KeyError, TypeError):

@@ -17,6 +17,7 @@ from tensortypes import (
     CUDA,
     Device,
     Float,
+    Float32,
     Int32,
     Int64,
     Long,
@@ -174,3 +175,8 @@ print(*{"torch._dynamo", "jaxtyping", "beartype", "mypy", "tensortypes.checker"}
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (run.returncode, run.stdout.strip()) == (0, ""), run.stderr
+
+
+def test_an_alias_with_a_type_variable_takes_its_argument():
+    rows = Tensor[TypeVar("D", bound=Float), "N K"]
+    assert rows[Float32] is Tensor[Float32, "N K"]

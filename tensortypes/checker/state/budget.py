@@ -16,8 +16,8 @@ class Exhausted(Exception):
 class Budget:
     """Past the `allowance`, calls are no longer followed. `bounds` are those that have fired.
 
-    In a run with no caller, `patience` is the step at which the same happens inside a call into
-    another file that was given no known tensor.
+    `patience` is the step at which the same happens inside a call into another file that is
+    unlikely to show anything about tensors.
     """
 
     def __init__(self, allowance: int, has_caller: bool = True) -> None:

@@ -17,6 +17,7 @@ from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
 from tensortypes.checker.domain.values import (
     MISSING,
     Arguments,
+    Class,
     Consumer,
     DictValue,
     Entries,
@@ -36,7 +37,7 @@ from tensortypes.checker.interpreter.annotations import (
     reading,
 )
 from tensortypes.checker.interpreter.branching import under_each_outcome
-from tensortypes.checker.interpreter.objects import calls, children, classes, escape, generators
+from tensortypes.checker.interpreter.objects import calls, children, escape, generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import loops
 from tensortypes.checker.state.heap import FINISHED
@@ -77,7 +78,7 @@ def call_function(vm: Machine, function: Function, arguments: Arguments) -> Valu
     else:
         run = partial(run_body, vm, function, bound, signature, matcher)
         values = [bound[name] for name in _in_order(function, bound)]
-        if vm.budget.has_caller or (patience := _patience_for(vm, function, values)) is None:
+        if (patience := _patience_for(vm, function, values)) is None:
             result = vm.recall(function, values, run)
         else:
             with vm.budget.with_patience(patience):
@@ -224,14 +225,14 @@ def _patience_for(vm: Machine, function: Function, values: list[Value]) -> float
     """None if the call goes on with its caller's."""
     if vm.budget.patience < math.inf:
         return math.inf if _is_module_code(function, values) else None
-    if function.module is vm.checked or vm.frame.module is not vm.checked:
+    if function.module is vm.checked or _is_module_code(function, values):
         return None
-    building = (f.receiver for f in vm.frames if f.function and f.function.name == "__init__")
-    if any(type(owner) is ObjectValue and classes.is_module(owner.cls) for owner in building):
-        return None
+    if vm.budget.has_caller:
+        decorates = len(values) == 1 and isinstance(values[0], Function | Class)
+        return limits.STEPS_ELSEWHERE if decorates and not vm.frame.function else None
     given = data_in(value for value in values if type(value) is not ObjectValue)
     known = any(type(value) is Tensor and is_informative(vm.path.record(value)) for value in given)
-    return None if known or _is_module_code(function, values) else limits.STEPS_ELSEWHERE
+    return None if known else limits.STEPS_ELSEWHERE
 
 
 def _is_module_code(function: Function, values: list[Value]) -> bool:
