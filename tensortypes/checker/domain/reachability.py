@@ -56,6 +56,7 @@ _DATA: _Parts = {
     **dict.fromkeys((Tensor, Generator, GeneratedManager, Function, Class), _nothing),
     **dict.fromkeys((Method, Partial, Wrapped), _nothing),
 }
+_CONTAINED: _Parts = {**_DATA, ObjectValue: _nothing}
 _EVERYTHING: _Parts = {
     **_DATA,
     ObjectValue: lambda value: (*value.cell.values(), value.cls),
@@ -70,9 +71,9 @@ _EVERYTHING: _Parts = {
 }
 
 
-def data_in(values: Iterable[Value]) -> Iterator[Value]:
+def data_in(values: Iterable[Value], into_objects: bool = True) -> Iterator[Value]:
     """The values and all that they contain. It does not look into functions and classes."""
-    return _walk(values, _DATA)
+    return _walk(values, _DATA if into_objects else _CONTAINED)
 
 
 def cells_in(values: Iterable[Value], unshared: bool = False) -> Iterator[Cell]:

@@ -66,6 +66,8 @@ class Slot(IntEnum):
     VOLATILE = auto()  # a callback may change this at any time
     SITE = auto()  # the line and column that constructed the object
     BUILT = auto()  # the serial at which its constructor returned
+    INTERCEPTED = auto()  # its class defines `__getattribute__`
+    UNREGISTERED = auto()  # the attribute holds a module or parameter that is not part of this one
 
 
 OPEN: Final = Slot.OPEN
@@ -80,6 +82,8 @@ SOURCES: Final = Slot.SOURCES
 VOLATILE: Final = Slot.VOLATILE
 SITE: Final = Slot.SITE
 BUILT: Final = Slot.BUILT
+INTERCEPTED: Final = Slot.INTERCEPTED
+UNREGISTERED: Final = Slot.UNREGISTERED
 
 
 class Scope(Cell):
