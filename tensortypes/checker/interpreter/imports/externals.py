@@ -61,6 +61,7 @@ _CHANGE_NONETHELESS = (
     *("torch.nn.utils.parametrizations.", "torch.nn.utils.convert_", "torch.optim.swa_utils."),
 )
 
+_PASS_ON = ("builtins.", "collections.", "functools.", "inspect.", "itertools.", "random.")
 _RENAMED = {
     "typing_extensions": "typing",
     "beartype.typing": "typing",
@@ -135,6 +136,11 @@ def has_member(owner: External, name: str) -> bool:
 def only_reads(name: str) -> bool:
     """Whether a function that has no model leaves its arguments as they are."""
     return name.startswith(_ONLY_READ) and not name.startswith(_CHANGE_NONETHELESS)
+
+
+def may_pass_on(name: str) -> bool:
+    """Whether a function that has no model may give back its arguments, or a container of them."""
+    return name.startswith(_PASS_ON)
 
 
 def exported(source: Value, name: str) -> Value:

@@ -13,9 +13,12 @@ from tensortypes.checker.domain.values import (
     CHILDREN,
     DECLARED,
     ESCAPED,
+    INTERCEPTED,
     ITEMS,
     MISSING,
     OPEN,
+    SITE,
+    UNREGISTERED,
     VOLATILE,
     Choice,
     Class,
@@ -103,6 +106,8 @@ def get_attribute(vm: Machine, owner: Value, name: str) -> Value:
             return unknown_values.attribute_of(vm, owner, name)
         case Choice():
             return split(vm, get_attribute, usable(vm.path.pick(owner)), name)
+        case Record() if vm.assigned and owner in vm.assigned:
+            return escape.any_part_of(vm, [owner])
         case Record():
             return (
                 owner.fields[name]
@@ -153,6 +158,9 @@ def get_method(vm: Machine, receiver: Value, name: str, count: int) -> Value:
         elif OPEN in receiver.cell or not classes.is_understood(receiver.cls):
             # Each of torch's own methods that casts or moves a module has a model.
             placement.forget(vm, receiver)
+    elif isinstance(receiver, Class) and name == "register":
+        # An abstract class takes another as its subclass.
+        vm.heap.set(receiver.cell, OPEN, True)
     return callee
 
 
@@ -165,13 +173,22 @@ def has_method(owner: ObjectValue | Record, name: str) -> bool:
 def call_method(vm: Machine, owner: ObjectValue | Record, name: str, *args: Value) -> Value:
     """Call a special method, such as `__len__`, which Python looks up on the class."""
     if isinstance(owner, Record):
-        return vm.invoke(_of_kind(vm, owner.kind, owner, name), *args)
+        altered = vm.assigned and owner in vm.assigned
+        return vm.invoke(UNKNOWN if altered else _of_kind(vm, owner.kind, owner, name), *args)
     member = classes.find_member(owner.cls, name)
     return vm.invoke(present(bound(vm, member, owner, owner.cls)), *args)
 
 
 def look_up(vm: Machine, owner: ObjectValue, name: str) -> Value:
     """An object's attribute. It is or may be missing only where that is known."""
+    if INTERCEPTED in owner.cell:
+        hook = classes.find_member(owner.cls, "__getattribute__")
+        if not any(frame.function is hook for frame in vm.frames):
+            return vm.invoke(hook, owner, name)
+    return look_up_unhooked(vm, owner, name)
+
+
+def look_up_unhooked(vm: Machine, owner: ObjectValue, name: str) -> Value:
     cell = owner.cell
     value = cell.get(name, MISSING)
     if value is MISSING and CHILDREN in cell:
@@ -212,7 +229,8 @@ def _undefined(vm: Machine, owner: ObjectValue, name: str, held: Value) -> Value
         return owner.cls
     if name in _VIEWS:
         return vm.invoke(External(f"builtins.object.{name}"), owner)
-    if name in ("_parameters", "_buffers"):
+    if name in ("_parameters", "_buffers") or type(owner.cls) is External:
+        # What is done to a part that we have no model of is done to its owner.
         return Lost(Cause(Reason.VALUE, vm.site), among=(owner,))
     hook = classes.find_member(owner.cls, "__getattr__")
     if isinstance(hook, Function) and not any(frame.function is hook for frame in vm.frames):
@@ -246,7 +264,7 @@ def _inherited(vm: Machine, after: Value, receiver: Value, name: str) -> Value:
     else:
         member = classes.find_member(cls, name, after)
     if member is MISSING:
-        plain = name in ("__setattr__", "__init_subclass__")
+        plain = name in ("__setattr__", "__getattribute__", "__init_subclass__")
         return Method(receiver, External(f"builtins.object.{name if plain else '_inherited'}"))
     return present(bound(vm, member, receiver if cls is not receiver else MISSING, cls))
 
@@ -314,6 +332,10 @@ def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
         placement.set_data(vm, owner, value)
     elif isinstance(owner, Unknown):
         unknown_values.set_attribute(vm, owner, name, value)
+    elif isinstance(owner, Record):
+        # A record cannot be changed, so from here on it stands for an unknown value.
+        vm.heap.set(vm.assigned, owner, True)
+        escape.store_in_unknown(vm, value)
 
 
 def _set_on_option(vm: Machine, owner: Value, name: str, value: Value) -> tuple[bool, Value]:
@@ -325,8 +347,15 @@ def set_unhooked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> No
     member = classes.find_member(owner.cls, name)
     if isinstance(member, Descriptor) and member.kind == "property":
         vm.invoke(member.setter, owner, value)
-    elif name in ("__dict__", "__class__"):
-        escape.escape(vm, [owner, value])
+    elif type(member) is ObjectValue and classes.has_member(member.cls, "__set__"):
+        call_method(vm, member, "__set__", owner, value)
+        if name in owner.cell:
+            # It is still read through the descriptor.
+            vm.heap.set(owner.cell, name, vm.lost(Reason.VALUE))
+    elif name == "__dict__":
+        escape.for_good(vm, [owner, value])
+    elif name == "__class__":
+        escape.forget_class(vm, owner)
     else:
         store(vm, owner, name, checked(vm, owner, name, value))
 
@@ -346,16 +375,35 @@ def store(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
     cell = owner.cell
     if BUILT in cell and cell.get(name) is not None and vm.frame.receiver is not owner:
         vm.note_alteration(owner)
-    if (VOLATILE, name) in cell:
+    if name[:2] == "__" != name[-2:]:
+        _note_private_writer(vm, owner, name)
+    if VOLATILE in cell or (VOLATILE, name) in cell:
         escape.store_in_unknown(vm, value)
     elif not (CHILDREN in cell and children.adopt(vm, owner, name, value)):
         vm.heap.set(cell, name, value)
 
 
+def store_unregistered(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
+    """Write straight to `__dict__`, where a module does not look for its parts."""
+    if isinstance(value, ObjectValue | Tensor) and classes.is_module(owner.cls):
+        vm.heap.set(owner.cell, (UNREGISTERED, name), True)
+        vm.heap.set(owner.cell, name, value)
+    else:
+        store(vm, owner, name, value)
+
+
+def _note_private_writer(vm: Machine, owner: ObjectValue, name: str) -> None:
+    """Each class has a `__name` of its own. Where two of them use one, it is not followed."""
+    writer = vm.frame.function and vm.frame.function.owner
+    if owner.cell.get((SITE, name), writer) is not writer:
+        escape.forget_parts(vm, owner, {name})
+    vm.heap.set(owner.cell, (SITE, name), writer)
+
+
 def delete_attribute(vm: Machine, owner: Value, name: str) -> None:
     if isinstance(owner := vm.path.pick(owner), ObjectValue):
         if CHILDREN in owner.cell and name not in owner.cell:
-            vm.heap.set(owner.cell, CHILDREN, UNKNOWN)
+            children.remove(vm, owner, name)
         vm.heap.set(owner.cell, name, MISSING)
     else:
         set_attribute(vm, owner, name, UNKNOWN)

@@ -46,7 +46,8 @@ from tensortypes.ops.registry import CLASSES
 from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Unknown, Value
 from tensortypes.spec.sizes import Sym
 
-_MODULE_CALL = External("torch.nn.Module.__call__")
+MODULE_CALL = External("torch.nn.Module.__call__")
+_CALL_INSIDE = External("contextlib.ContextDecorator.__call__")
 _SHOWN_AS_TENSOR_OPERATIONS = ("torch.", "einops.")
 
 
@@ -66,6 +67,8 @@ def call(vm: Machine, callee: Value, arguments: Arguments) -> Value:
             return construction.construct(vm, callee, arguments)
         case unknown_values.UnknownMethod():
             return unknown_values.call_method(vm, callee, arguments)
+        case unknown_values.AnyAttribute():
+            unknown_values.call_any_method(vm, callee, arguments)
         case Partial(inner, given):
             return call(vm, inner, given.then(arguments))
         case Choice():
@@ -82,7 +85,7 @@ def call(vm: Machine, callee: Value, arguments: Arguments) -> Value:
         case Manager() | GeneratedManager():
             decorated = arguments.args[0] if len(arguments.args) == 1 else None
             if isinstance(decorated, Function | Wrapped | Method | Partial | Class | Unknown):
-                return Wrapped("contextlib.ContextDecorator.__call__", callee, decorated)
+                return Wrapped(_CALL_INSIDE.name, callee, decorated)
             return callee
         case Descriptor("staticmethod", inner) | Subscripted(inner):
             return call(vm, inner, arguments)
@@ -134,8 +137,10 @@ def _call_option(vm: Machine, callee: Value, arguments: Arguments) -> tuple[bool
 def _call_method_of(vm: Machine, target: ObjectValue) -> Value:
     member = classes.find_member(target.cls, "__call__")
     if member is MISSING or type(member) is External:
-        if HOOKS in target.cell:
-            return Method(target, _MODULE_CALL)
+        if member == _CALL_INSIDE:
+            return Method(target, External("contextlib.ContextDecorator._decorate"))
+        if HOOKS in target.cell or (vm.assigned and MODULE_CALL in vm.assigned):
+            return Method(target, MODULE_CALL)
         return attributes.get_attribute(vm, target, "forward")
     return attributes.bound(vm, member, target, target.cls)
 
@@ -182,4 +187,5 @@ def _call_unmodelled(vm: Machine, name: str, arguments: Arguments) -> Value:
         hand_over(vm, values)
     if name.startswith(_SHOWN_AS_TENSOR_OPERATIONS) and vm.frame.node is not vm.frame.discarded:
         return coverage.unknown_result(vm, cause, values, False)
-    return Lost(cause, any(map(coverage.may_be_tensor, values)))
+    among = escape.any_part_of(vm, values).among if externals.may_pass_on(name) else ()
+    return Lost(cause, any(map(coverage.may_be_tensor, values)), among)

@@ -27,7 +27,10 @@ def pairs_of(vm: Machine, container: ObjectValue) -> Content:
 
 def column(vm: Machine, container: ObjectValue, which: int) -> Content:
     """The names for 0, the modules for 1."""
-    pairs = pairs_of(vm, container)
+    return column_of(pairs_of(vm, container), which)
+
+
+def column_of(pairs: Content, which: int) -> Content:
     if isinstance(pairs, tuple):
         return tuple(_part(pair, which) for pair in pairs)
     assert isinstance(pairs, Many)
@@ -64,9 +67,19 @@ def put(vm: Machine, container: ObjectValue, name: Value, module: Value) -> None
     replace_all(vm, container, pairs)
 
 
+def remove(vm: Machine, container: ObjectValue, name: str) -> None:
+    pairs, names = pairs_of(vm, container), column(vm, container, 0)
+    if isinstance(pairs, tuple) and isinstance(names, tuple) and name in names:
+        replace_all(vm, container, tuple(pair for pair in pairs if _part(pair, 0) != name))
+    else:
+        replace_all(vm, container, UNKNOWN)
+
+
 def adopt(vm: Machine, container: ObjectValue, name: str, value: Value) -> bool:
     """Take an attribute in as a child if it is a module, or may be one."""
-    if not any(may_be_module(option) for option in options_of(value)):
+    if not any(may_be_module(option) for option in options_of(value)) and not (
+        value is None and type(named(vm, container, name)) is ObjectValue
+    ):
         return False
     put(vm, container, name, value)
     return True

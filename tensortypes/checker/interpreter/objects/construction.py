@@ -1,26 +1,33 @@
 """Calling a class."""
 
+from collections.abc import Iterator
+
 from tensortypes.checker.calls.binding import bind
 from tensortypes.checker.domain.types import InstanceType
 from tensortypes.checker.domain.unknowns import Reason
 from tensortypes.checker.domain.values import (
     BUILT,
     CHILDREN,
+    INTERCEPTED,
     ITEMS,
     MISSING,
     OPEN,
     SITE,
     Arguments,
     Class,
+    Descriptor,
     DictValue,
     Entries,
     Function,
+    Manager,
     Member,
     Method,
 )
+from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.annotations import enforcement, reading
 from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape
 from tensortypes.checker.interpreter.operations import comparisons, containers
+from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
 from tensortypes.contracts.signatures import Parameters
 from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Record, Unknown, Value
@@ -33,6 +40,12 @@ CONTAINERS = frozenset(
 _MAPPINGS = frozenset({External("builtins.dict"), External("collections.OrderedDict")})
 
 
+_TORCH_MODES = (
+    "torch.overrides.TorchFunctionMode",
+    "torch.utils._python_dispatch.TorchDispatchMode",
+)
+
+
 def construct(vm: Machine, cls: Class | External, arguments: Arguments) -> Value:
     if isinstance(cls, Class):
         if classes.enum_kind(cls) is not classes.EnumKind.NONE:
@@ -43,6 +56,10 @@ def construct(vm: Machine, cls: Class | External, arguments: Arguments) -> Value
         vm.recorder.constructed.add(cls)
         if _makes_its_own(cls):
             return calls.call_unknown(vm, arguments)
+        if any(type(base) is External and base.name in _TORCH_MODES for base in cls.lineage):
+            # Under it any operation may do anything, so no failure there is certain.
+            calls.hand_over(vm, arguments.values())
+            return Manager(modes.MAYBE_AUTOCAST, swallows=exceptions.EVERYTHING)
     instance = blank(vm, cls)
     initialiser = initialiser_of(cls)
     if isinstance(initialiser, Method):
@@ -75,7 +92,11 @@ def blank(vm: Machine, cls: Class | External) -> ObjectValue:
     if isinstance(cls, Class) and not _MAPPINGS.isdisjoint(
         b for b in lineage if type(b) is External
     ):
-        instance.cell[ITEMS] = DictValue(Entries({}))
+        instance.cell[ITEMS] = items = DictValue(Entries({}))
+        if classes.find_member(cls, "__missing__") is not MISSING:
+            escape.for_good(vm, [items])
+    if isinstance(cls, Class) and type(classes.find_member(cls, "__getattribute__")) is Function:
+        instance.cell[INTERCEPTED] = True
     if isinstance(cls, Class) and not classes.is_understood(cls):
         instance.cell[OPEN] = True
     return instance
@@ -99,8 +120,8 @@ def fill_fields(vm: Machine, instance: ObjectValue, cls: Class, arguments: Argum
     named_only = {
         name
         for base in classes.lineage_of(cls)
-        if isinstance(base, Class) and (base.dataclass_options or {}).get("kw_only")
-        for name in base.bindings.annotations
+        if isinstance(base, Class)
+        for name in _keyword_only_fields(base)
     }
     positional = [
         name
@@ -127,8 +148,12 @@ def fill_fields(vm: Machine, instance: ObjectValue, cls: Class, arguments: Argum
         and enforcement.check_arguments(vm, f"{cls.node.name}()", types, given) is None
     ):
         return vm.lost(Reason.ERROR)
+    frozen = (cls.dataclass_options or {}).get("frozen") is True
+    hooked = not frozen and type(classes.find_member(instance.cls, "__setattr__")) is Function
     for name in fields:
-        attributes.store(vm, instance, name, given[name])
+        described = isinstance(defaults[name], Descriptor | ObjectValue) and not frozen
+        write = attributes.set_attribute if hooked or described else attributes.store
+        write(vm, instance, name, given[name])
     finish = classes.find_member(instance.cls, "__post_init__")
     if finish is not MISSING:
         extra = [
@@ -145,6 +170,14 @@ def field_values(vm: Machine, instance: ObjectValue) -> DictValue:
     names = classes.fields_of(instance.cls)
     containers.put(vm, result, [(n, attributes.get_attribute(vm, instance, n)) for n in names])
     return result
+
+
+def _keyword_only_fields(cls: Class) -> Iterator[str]:
+    only = bool((cls.dataclass_options or {}).get("kw_only"))
+    for name, node in cls.bindings.annotations.items():
+        only = only or classes.is_marked(node.annotation, ("KW_ONLY",))
+        if only:
+            yield name
 
 
 def _is_field(default: Value) -> bool:

@@ -4,6 +4,7 @@ import ast
 
 from tensortypes.checker import limits
 from tensortypes.checker.calls.binding import default_nodes
+from tensortypes.checker.domain.unknowns import Reason
 from tensortypes.checker.domain.values import (
     MISSING,
     Arguments,
@@ -17,9 +18,10 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.index.bindings import Definition, bindings_of
 from tensortypes.checker.interpreter.objects import attributes, classes
+from tensortypes.checker.interpreter.operations import containers
 from tensortypes.checker.state.machine import Frame, Machine
 from tensortypes.checker.state.recording import Defined
-from tensortypes.ops.values import Value
+from tensortypes.ops.values import UNKNOWN, ObjectValue, Value
 
 
 def define(vm: Machine, node: Definition) -> Value:
@@ -75,15 +77,40 @@ def make_class(vm: Machine, node: ast.ClassDef) -> Class:
         vm.pop()
     cls.cell.update(body)
     if classes.enum_kind(cls) is not classes.EnumKind.NONE:
-        for name, binders in cls.bindings.statements.items():
-            if isinstance(binders[0], ast.Assign) and name in body and name[0] != "_":
-                cls.cell[name] = Member(cls, name, body[name])
+        _make_members(cls)
+    vm.frame.node = node
+    with vm.budget.at_most(limits.IMPORT_STEPS):
+        _run_creation_hooks(vm, cls, keywords)
+    return cls
+
+
+def _make_members(cls: Class) -> None:
+    """Of an enum's names with one value, the later ones are aliases of the first."""
+    by_value: dict[Value, Member] = {}
+    for name, binders in cls.bindings.statements.items():
+        if isinstance(binders[0], ast.Assign) and name in cls.cell and name[0] != "_":
+            member = Member(cls, name, value := cls.cell[name])
+            cls.cell[name] = (
+                by_value.setdefault(value, member) if containers.is_key(value) else member
+            )
+
+
+def _run_creation_hooks(vm: Machine, cls: Class, keywords: dict[str, Value]) -> None:
+    rewritten = type(classes.find_member(cls.metaclass, "__new__")) is Function
+    for name, value in list(cls.cell.items()):
+        if not isinstance(name, str) or name.endswith("__"):
+            continue
+        if type(value) is ObjectValue and classes.has_member(value.cls, "__set_name__"):
+            attributes.call_method(vm, value, "__set_name__", cls, name)
+        # Python keeps a private name apart from that of a base, and we do not.
+        clashes = name.startswith("__") and classes.find_member(cls, name, cls) is not MISSING
+        if clashes or (rewritten and not isinstance(value, Function | Descriptor)):
+            vm.heap.set(cls.cell, name, vm.lost(Reason.VALUE, name))
     hook = classes.find_member(cls, "__init_subclass__", cls)
     if isinstance(hook, Function | Descriptor):
-        vm.frame.node = node
-        with vm.budget.at_most(limits.IMPORT_STEPS):
-            vm.call(attributes.bound(vm, hook, MISSING, cls), Arguments([], keywords))
-    return cls
+        vm.call(attributes.bound(vm, hook, MISSING, cls), Arguments([], keywords))
+    if isinstance(hook := classes.find_member(cls.metaclass, "__init__"), Function):
+        vm.call(hook, Arguments([cls, cls.node.name, UNKNOWN, UNKNOWN], keywords))
 
 
 def enclosing(vm: Machine) -> Scope | None:

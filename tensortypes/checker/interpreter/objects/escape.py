@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from tensortypes.checker.domain.reachability import data_in
 from tensortypes.checker.domain.tensors import Tensor
-from tensortypes.checker.domain.unknowns import Lost, Reason
+from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
 from tensortypes.checker.domain.values import (
     CHILDREN,
     ESCAPED,
+    ITEMS,
     MISSING,
     OPEN,
     VOLATILE,
@@ -15,6 +16,7 @@ from tensortypes.checker.domain.values import (
     Descriptor,
     DictValue,
     Function,
+    GeneratedManager,
     Generator,
     Method,
     Partial,
@@ -26,10 +28,17 @@ from tensortypes.checker.index.writes import ITEM
 from tensortypes.checker.interpreter.branching import each_leaf
 from tensortypes.checker.interpreter.imports import names
 from tensortypes.checker.interpreter.objects import classes, generators, placement
+from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import ListValue, ObjectValue, Unknown, Value
+from tensortypes.ops.values import UNKNOWN, ListValue, ObjectValue, Unknown, Value
 
 _CALLABLES = (Function, Method, Partial, Wrapped)
+_MUTABLE = (ObjectValue, ListValue, DictValue)
+_SETS_DEFAULTS = {
+    "set_default_dtype": (modes.DEFAULT_DTYPE,),
+    "set_default_device": (modes.DEFAULT_DEVICE,),
+    "set_default_tensor_type": (modes.DEFAULT_DTYPE, modes.DEFAULT_DEVICE),
+}
 _DEEPEST_CALLBACK = 3
 
 
@@ -49,13 +58,42 @@ def escape(vm: Machine, values: Iterable[Value]) -> None:
             forget_effects(vm, value)
         elif isinstance(value, Generator):
             generators.give_away(vm, value)
+        elif isinstance(value, GeneratedManager):
+            escape(vm, [vm.invoke(value.start)])
+
+
+def for_good(vm: Machine, values: list[Value]) -> None:
+    """These share their state with something else, so no later write to them is relied on."""
+    escape(vm, values)
+    _make_volatile(vm, values)
+    for value in values:
+        if isinstance(value, ObjectValue):
+            _make_volatile(vm, [value.cell.get(ITEMS)])
+            vm.heap.set(value.cell, VOLATILE, True)
+
+
+def forget_class(vm: Machine, owner: ObjectValue) -> None:
+    """The object has been given another class, whose members hide those of the old one."""
+    escape(vm, [owner])
+    members = (base.cell for base in classes.lineage_of(owner.cls) if isinstance(base, Class))
+    for name in ("forward", *(name for cell in members for name in cell)):
+        if isinstance(name, str):
+            vm.heap.set(owner.cell, name, vm.lost(Reason.ESCAPE))
+
+
+def any_part_of(vm: Machine, values: Iterable[Value], cause: Cause | None = None) -> Lost:
+    """An unknown value that may be or hold any of these, so that a change to it reaches them."""
+    among = tuple(part for part in data_in(values, into_objects=False) if type(part) in _MUTABLE)
+    return Lost(cause or Cause(Reason.VALUE, vm.site), among=among)
 
 
 def store_in_unknown(vm: Machine, value: Value) -> None:
-    """A list or dict that is put into an unknown value may be changed through it."""
+    """What is put into an unknown value may be changed through it, or moved if it is a module."""
     for option in options_of(value):
         if isinstance(option, ListValue | DictValue):
             vm.heap.forget(option, vm.lost(Reason.ESCAPE))
+        elif isinstance(option, ObjectValue) and classes.is_module(option.cls):
+            placement.forget(vm, option)
 
 
 def forget_effects(vm: Machine, callback: Value, depth: int = _DEEPEST_CALLBACK) -> None:
@@ -92,7 +130,7 @@ def _forget_writes(vm: Machine, function: Function, receiver: Value, depth: int)
         return next((scope[name] for scope in scopes if name in scope), MISSING)
 
     for name in writes.changed:
-        _forget_parts(vm, held(name), writes.changed[name])
+        forget_parts(vm, held(name), writes.changed[name])
     for name in writes.moved:
         if isinstance(moved := held(name), ObjectValue):
             for attribute in writes.moved[name]:
@@ -107,6 +145,9 @@ def _forget_writes(vm: Machine, function: Function, receiver: Value, depth: int)
             names.set_global(vm, module, name, vm.lost(Reason.SHARED, name))
     if depth and (scopes or isinstance(receiver, ObjectValue)):
         mentions = module.mentions(function.node)
+        for setter in sorted(_SETS_DEFAULTS.keys() & mentions.attributes):
+            for mode in _SETS_DEFAULTS[setter]:
+                vm.heap.set(vm.modes, mode, UNKNOWN)
         called = [held(name) for name in sorted(mentions.variables)]
         if isinstance(receiver, ObjectValue):
             members = (
@@ -121,9 +162,13 @@ def _forget_writes(vm: Machine, function: Function, receiver: Value, depth: int)
                 forget_effects(vm, other, depth - 1)
 
 
-def _forget_parts(vm: Machine, owner: Value, attributes: set[str]) -> None:
+def forget_parts(vm: Machine, owner: Value, attributes: set[str]) -> None:
+    """These attributes may be replaced at any time. `ITEM` stands for any that is not named."""
     _make_volatile(vm, [owner])
     if isinstance(owner, ObjectValue):
+        if ITEM in attributes:
+            _make_volatile(vm, [owner.cell.get(ITEMS)])
+            _forget_attributes(vm, owner, vm.lost(Reason.ESCAPE))
         for name in attributes - {ITEM}:
             _make_volatile(vm, [owner.cell.get(name)])
             vm.heap.set(owner.cell, name, vm.lost(Reason.SHARED, name))

@@ -3,6 +3,8 @@
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Setting
 from tensortypes.checker.domain.values import (
+    MISSING,
+    OPEN,
     Class,
     DictValue,
     Function,
@@ -107,7 +109,8 @@ def is_instance(vm: Machine, value: Value, cls: Value) -> bool | None:
     if isinstance(cls, Class):
         return (
             False
-            if classes.is_module(cls) or (cls.lineage == () and not isinstance(value, Class))
+            if classes.is_module(cls)
+            or (cls.lineage == () and not isinstance(value, Class) and not _adopts(cls))
             else None
         )
     if not isinstance(cls, External):
@@ -132,7 +135,7 @@ def is_subclass(cls: Value, ancestor: Value) -> bool | None:
             ancestor.name in _DECIDED or ancestor.name in CLASSES
         ):
             return None
-    elif External("typing.Protocol") in ancestor.lineage:
+    elif _adopts(ancestor):
         return None
     return False if classes.is_understood(cls) else None
 
@@ -147,6 +150,16 @@ def narrowed_by_annotation(vm: Machine, tensor: Tensor, cls: Value) -> TensorVal
     if matcher.finish():
         return from_annotation.invent_record(vm, Matcher(vm.facts), spec, "the test")
     return refining.meet(vm, record, from_annotation.invent_record(vm, matcher, spec, "the test"))
+
+
+def _adopts(cls: Class) -> bool:
+    """Whether a class that does not inherit from it may count as its subclass."""
+    return (
+        OPEN in cls.cell
+        or External("typing.Protocol") in cls.lineage
+        or classes.find_member(cls, "__subclasshook__") is not MISSING
+        or classes.find_member(cls.metaclass, "__instancecheck__") is not MISSING
+    )
 
 
 def _of_name(name: str, cls: Value) -> bool | None:

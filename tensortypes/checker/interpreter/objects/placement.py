@@ -6,7 +6,15 @@ from typing import TypeAlias, cast
 
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost
-from tensortypes.checker.domain.values import BUFFER, CHILDREN, UNNAMED, Function, OneOf, options_of
+from tensortypes.checker.domain.values import (
+    BUFFER,
+    CHILDREN,
+    UNNAMED,
+    UNREGISTERED,
+    Function,
+    OneOf,
+    options_of,
+)
 from tensortypes.checker.interpreter.branching import each_leaf
 from tensortypes.checker.interpreter.objects import children, classes
 from tensortypes.checker.interpreter.operations import rules, sequences
@@ -35,7 +43,7 @@ def parts_in(vm: Machine, module: ObjectValue) -> Iterator[tuple[Hashable, Value
                 else items_of(value) or ()
             )
         elif isinstance(value, ObjectValue | Tensor | OneOf | Lost) and isinstance(key, str):
-            held = (value,)
+            held = () if (UNREGISTERED, key) in module.cell else (value,)
         else:
             continue
         for item in held:
@@ -44,14 +52,22 @@ def parts_in(vm: Machine, module: ObjectValue) -> Iterator[tuple[Hashable, Value
                     yield key, part
 
 
+def submodules_of(vm: Machine, module: ObjectValue) -> dict[ObjectValue, None]:
+    """Those right below it, in order and each once."""
+    return {
+        part: None
+        for _, part in parts_in(vm, module)
+        if type(part) is ObjectValue and children.may_be_module(part)
+    }
+
+
 def modules_in(vm: Machine, root: ObjectValue) -> list[ObjectValue]:
     """The object and its registered submodules, which leaves out those in plain lists."""
     found, waiting = {}, [root]
     while waiting:
         if (module := waiting.pop()) not in found:
             found[module] = True
-            parts = [part for _, part in parts_in(vm, module) if type(part) is ObjectValue]
-            waiting += [part for part in reversed(parts) if children.may_be_module(part)]
+            waiting += reversed(submodules_of(vm, module))
     vm.budget.steps += len(found) // 2
     return list(found)
 
@@ -138,7 +154,10 @@ def move(
         refusal.operation = "torch.nn.Module.to"
         vm.report(refusal)
     for module in modules_in(vm, root):
-        if isinstance(classes.find_member(module.cls, "_apply"), Function):
+        if isinstance(override := classes.find_member(module.cls, "_apply"), Function):
+            calls_base = "_apply" in override.module.mentions(override.node).attributes
+            if not calls_base or override.module.writes(override.node).moved:
+                change(vm, module, lambda record: moved(record, dtypes.FLOAT, ANY_DEVICE, None))
             # It overrides what every move goes through, most likely to move these as well.
             for key, value in list(module.cell.items()):
                 if type(value) is Tensor and not vm.path.record(value).parameter:

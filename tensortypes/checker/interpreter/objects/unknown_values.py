@@ -5,9 +5,19 @@ from dataclasses import dataclass
 from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost, Reason, Setting
-from tensortypes.checker.domain.values import MISSING, Arguments, Function, Method, may_be_missing
+from tensortypes.checker.domain.values import (
+    MISSING,
+    OPEN,
+    Arguments,
+    Class,
+    Function,
+    Method,
+    may_be_missing,
+)
 from tensortypes.checker.index.writes import CHANGES_CONTENT, MOVES, SETS_BY_NAME
 from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter.annotations import any_instance
+from tensortypes.checker.interpreter.imports import names
 from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape, placement
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import Abstract, ObjectValue, OpenShape, Unknown, Value
@@ -28,6 +38,12 @@ _CONVERSIONS = frozenset(
 class UnknownMethod(Abstract):
     receiver: Lost
     name: str
+
+
+class AnyAttribute(Lost):
+    """What `getattr` gives for a name that is not known. Its owner is `among`."""
+
+    __slots__ = ()
 
 
 def attribute_of(vm: Machine, owner: Unknown, name: str) -> Value:
@@ -80,7 +96,24 @@ def call_method(vm: Machine, method: UnknownMethod, arguments: Arguments) -> Val
         return Lost(receiver.cause)
     if coverage.is_tensor_method(name) and (receiver.tensor or not receiver.among):
         return coverage.unknown_result(vm, receiver.cause, [receiver], counts=True)
-    return calls.call_unknown(vm, arguments, receiver.cause, receiver)
+    if name in ("setattr", "patch") and arguments.args and isinstance(arguments.args[0], str):
+        # As pytest's `monkeypatch` and `mocker` do.
+        names.forget_dotted(vm, arguments.args[0])
+    result = calls.call_unknown(vm, arguments, receiver.cause, receiver)
+    if receiver.among and isinstance(result, Lost) and not result.tensor:
+        return Lost(result.cause, among=receiver.among)
+    return result
+
+
+def call_any_method(vm: Machine, callee: AnyAttribute, arguments: Arguments) -> None:
+    """Forget what any of the owner's methods may change."""
+    for owner in callee.among:
+        assert isinstance(owner, ObjectValue)
+        if isinstance(owner.cls, Class):
+            vm.heap.set(owner.cell, OPEN, True)
+            any_instance.forget_later_changes(vm, owner, owner.cls, None)
+        if not any(map(coverage.may_be_tensor, arguments.values())):
+            placement.forget(vm, owner)
 
 
 def set_attribute(vm: Machine, owner: Unknown, name: str, value: Value) -> None:

@@ -5,7 +5,8 @@ from string import Formatter
 
 from tensortypes.checker.calls.registry import model
 from tensortypes.checker.domain.copying import Copier, shallow_copy
-from tensortypes.checker.domain.values import BOOL, MISSING, TEXT, DictValue, Entries, Stream
+from tensortypes.checker.domain.values import BOOL, MISSING, TEXT, Class, DictValue, Entries, Stream
+from tensortypes.checker.interpreter.objects import classes, escape
 from tensortypes.checker.interpreter.operations import (
     comparisons,
     containers,
@@ -15,7 +16,7 @@ from tensortypes.checker.interpreter.operations import (
 )
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import MORE
-from tensortypes.ops.values import UNKNOWN, ListValue, Many, Slice, Value, items_of
+from tensortypes.ops.values import UNKNOWN, ListValue, Many, ObjectValue, Slice, Value, items_of
 from tensortypes.spec.devices import Device
 from tensortypes.spec.sizes import unknown_size
 
@@ -80,12 +81,28 @@ def count(vm: Machine, self: Value, item: Value) -> Value:
 
 @model("builtins.list.copy", "builtins.dict.copy", "builtins.set.copy", "copy.copy")
 def copy(vm: Machine, self: Value) -> Value:
-    return shallow_copy(self)
+    twin = shallow_copy(self)
+    if isinstance(self, ObjectValue) and classes.is_module(self.cls):
+        # The two share one table of submodules and parameters.
+        escape.for_good(vm, [self, twin])
+    return UNKNOWN if _copies_itself(self) else twin
 
 
 @model("copy.deepcopy", inspects=0)
 def deepcopy(vm: Machine, value: Value, memo: Value = None) -> Value:
-    return Copier().copy(value)
+    copier = Copier()
+    twin = copier.copy(value)
+    escape.escape(vm, filter(_copies_itself, copier.twins.values()))
+    return twin
+
+
+def _copies_itself(value: Value) -> bool:
+    hooks = "__copy__", "__deepcopy__", "__reduce__", "__getstate__", "__setstate__"
+    return (
+        isinstance(value, ObjectValue)
+        and isinstance(value.cls, Class)
+        and any(classes.find_member(value.cls, hook) is not MISSING for hook in hooks)
+    )
 
 
 @model("builtins.dict", "collections.OrderedDict", "typing.OrderedDict", inspects=0)

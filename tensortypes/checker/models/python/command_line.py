@@ -10,6 +10,7 @@ from tensortypes.checker.domain.joining import Joiner, join_all
 from tensortypes.checker.domain.unknowns import Cause, Reason, Setting
 from tensortypes.checker.domain.values import ESCAPED, ITEMS, MISSING, TEXT, Choice, Class, present
 from tensortypes.checker.interpreter import exceptions
+from tensortypes.checker.interpreter.imports import externals
 from tensortypes.checker.interpreter.objects import attributes, escape
 from tensortypes.checker.interpreter.operations import containers, sequences
 from tensortypes.checker.state.machine import Machine
@@ -118,9 +119,13 @@ def parse_args(
     arguments = (
         [each for each in content if isinstance(each, Record)] if isinstance(content, tuple) else []
     )
+    args = _command_set_by_program(vm) if args is None else args
     words = () if args is None else sequences.content_of(vm, args)
     given = _parsed(vm, arguments, words) if isinstance(words, tuple) else None
-    if ESCAPED in self.cell or arguments != list(items_of(content) or [None]) or given is None:
+    altered = (
+        ESCAPED in self.cell or "default" in self.cell or any(a in vm.assigned for a in arguments)
+    )
+    if altered or arguments != list(items_of(content) or [None]) or given is None:
         escape.escape(vm, [parsed])
         return parsed
     values: dict[str, Value] = {}
@@ -138,6 +143,16 @@ def parse_args(
             value = Joiner(vm.facts).value(present(preset), UNKNOWN)
         attributes.set_attribute(vm, parsed, name, value)
     return parsed
+
+
+def _command_set_by_program(vm: Machine) -> Value:
+    """The arguments that the program has put into `sys.argv`; None if it is the user's."""
+    if externals.ARGV not in vm.assigned:
+        return None
+    words = sequences.content_of(vm, vm.assigned[externals.ARGV])
+    if words in ((str(vm.checked.path),), Many(TEXT)):
+        return None
+    return words[1:] if isinstance(words, tuple) else UNKNOWN
 
 
 def _add(vm: Machine, parser: ObjectValue, argument: Value) -> Value:

@@ -11,12 +11,14 @@ from tensortypes.checker.domain.values import (
     Wrapped,
 )
 from tensortypes.checker.interpreter import exceptions
-from tensortypes.checker.interpreter.branching import value_of
-from tensortypes.checker.interpreter.objects import calls
-from tensortypes.checker.interpreter.syntax import managers
+from tensortypes.checker.interpreter.branching import in_doubt, value_of
+from tensortypes.checker.interpreter.objects import attributes, calls, classes
+from tensortypes.checker.interpreter.syntax import loops, managers
+from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine, Unreachable
 from tensortypes.ops.registry import constant
-from tensortypes.ops.values import UNKNOWN, Value
+from tensortypes.ops.values import UNKNOWN, ObjectValue, Record, Value
+from tensortypes.spec.devices import ANY_DEVICE, Device
 
 _MANAGER = "contextlib.AbstractContextManager"
 _EXPECTED_TO_FAIL = Manager(swallows=exceptions.EVERYTHING)
@@ -51,6 +53,32 @@ def call_inside(
         return True
 
     return value_of((managers.enter(vm, manager, block), result.get("value", UNKNOWN)))
+
+
+@model("contextlib.ContextDecorator._decorate", inspects=0)
+def decorate(vm: Machine, manager: Value, function: Value) -> Value:
+    return Wrapped("contextlib.ContextDecorator.__call__", manager, function)
+
+
+@model("contextlib.ExitStack")
+def exit_stack(vm: Machine) -> Value:
+    return Record("contextlib.ExitStack", {}, is_tuple=False)
+
+
+@model("contextlib.ExitStack.enter_context")
+def enter_context(vm: Machine, stack: Record, manager: Value) -> Value:
+    """Where it is left is not followed, so from here on it may or may not be in force."""
+    if isinstance(manager, Manager):
+        return enter_by_hand(vm, manager)
+    if isinstance(manager, Device):
+        managers.switch_on(vm, Manager(device=ANY_DEVICE))
+    elif isinstance(manager, ObjectValue) and classes.has_member(manager.cls, "__enter__"):
+        with in_doubt(vm):
+            loops.widen(vm, lambda: attributes.call_method(vm, manager, "__enter__") is not MISSING)
+    elif not isinstance(manager, GeneratedManager | Record):
+        managers.switch_on(vm, Manager(modes.MAYBE_AUTOCAST))
+    calls.hand_over(vm, [manager])
+    return UNKNOWN
 
 
 @model("contextlib.nullcontext", "contextlib.closing")

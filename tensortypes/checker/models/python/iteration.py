@@ -9,6 +9,7 @@ from tensortypes.checker import limits
 from tensortypes.checker.calls.registry import model
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.unknowns import Reason
 from tensortypes.checker.domain.values import (
     BOOL,
     MISSING,
@@ -19,7 +20,8 @@ from tensortypes.checker.domain.values import (
     Spread,
     Stream,
 )
-from tensortypes.checker.interpreter.objects import attributes, generators
+from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter.objects import attributes, escape, generators
 from tensortypes.checker.interpreter.operations import (
     comparisons,
     containers,
@@ -214,7 +216,10 @@ def all_(vm: Machine, iterable: Value) -> Value:
 def reduce_(vm: Machine, function: Value, iterable: Value, *initial: Value) -> Value:
     content = sequences.content_of(vm, iterable)
     if not isinstance(content, tuple) or not (items := [*initial, *content]):
-        return UNKNOWN
+        escape.forget_effects(vm, function)
+        if any(map(coverage.may_be_tensor, (*initial, sequences.element_of(vm, content)))):
+            return vm.lost(Reason.VALUE, tensor=True)
+        return escape.any_part_of(vm, [*initial, content])
     total = items[0]
     for item in items[1:]:
         total = vm.invoke(function, total, item)

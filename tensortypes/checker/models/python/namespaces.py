@@ -63,7 +63,7 @@ def set_item(vm: Machine, view: Record, name: Value, value: Value) -> None:
     elif isinstance(owner, ModuleName):
         names.set_global(vm, _home(vm, owner.module), name, value)
     elif isinstance(owner, ObjectValue):
-        attributes.store(vm, owner, name, value)
+        attributes.store_unregistered(vm, owner, name, value)
 
 
 @model(*_of("update"))

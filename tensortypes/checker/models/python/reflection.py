@@ -1,9 +1,8 @@
 """`isinstance`, `getattr`, `super` and the other built-ins that look into objects."""
 
 from tensortypes.checker.calls.registry import model
-from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import Tensor
-from tensortypes.checker.domain.unknowns import Reason, Setting
+from tensortypes.checker.domain.unknowns import Cause, Reason, Setting
 from tensortypes.checker.domain.values import (
     BOOL,
     ESCAPED,
@@ -25,7 +24,7 @@ from tensortypes.checker.domain.values import (
     usable,
 )
 from tensortypes.checker.interpreter.branching import each_leaf
-from tensortypes.checker.interpreter.imports import externals
+from tensortypes.checker.interpreter.imports import externals, names
 from tensortypes.checker.interpreter.objects import (
     attributes,
     calls,
@@ -34,6 +33,7 @@ from tensortypes.checker.interpreter.objects import (
     escape,
     instances,
     placement,
+    unknown_values,
 )
 from tensortypes.checker.interpreter.operations import comparisons, containers
 from tensortypes.checker.state.machine import Machine
@@ -118,9 +118,14 @@ def getattr_(vm: Machine, owner: Value, name: str, default: Value = MISSING) -> 
 @model("builtins.getattr", inspects=2)
 def any_attribute(vm: Machine, owner: Value, name: Value, default: Value = MISSING) -> Value:
     """With a name that is not known, the result may be any part of the owner."""
-    return Joiner(vm.facts).value(
-        vm.lost(Reason.VALUE), owner if isinstance(owner, ObjectValue) else None
-    )
+    if isinstance(owner, ObjectValue):
+        return unknown_values.AnyAttribute(Cause(Reason.VALUE, vm.site), among=(owner,))
+    return escape.any_part_of(vm, [owner])
+
+
+@model("builtins.object.__getattribute__")
+def get_unhooked(vm: Machine, self: ObjectValue, name: str) -> Value:
+    return present(attributes.look_up_unhooked(vm, self, name)) if name else UNKNOWN
 
 
 @model("builtins.hasattr")
@@ -149,7 +154,16 @@ def hasattr_(vm: Machine, owner: Value, name: str) -> Value:
     return each_leaf(attributes.look_up(vm, owner, name), answer)
 
 
-@model("builtins.object.__setattr__", "nn.Module.__setattr__", inspects=2)
+@model("builtins.object.__setattr__", inspects=2)
+def store_plainly(vm: Machine, self: Value, name: Value, value: Value) -> None:
+    is_part = isinstance(value, ObjectValue | Tensor) and isinstance(name, str) and name
+    if is_part and isinstance(self, ObjectValue) and classes.is_module(self.cls):
+        attributes.store_unregistered(vm, self, str(name), value)
+    else:
+        store_attribute(vm, self, name, value)
+
+
+@model("nn.Module.__setattr__", inspects=2)
 def store_attribute(vm: Machine, self: Value, name: Value, value: Value) -> None:
     if isinstance(self, ObjectValue) and isinstance(name, str) and name:
         attributes.set_unhooked(vm, self, name, value)
@@ -194,3 +208,11 @@ def unknown_inherited(vm: Machine, self: Value, /, *args: Value, **keywords: Val
 @model("builtins.print", "builtins.id", "builtins.hash", inspects=0)
 def print_(vm: Machine, *values: Value, **options: Value) -> Value:
     return UNKNOWN
+
+
+@model("unittest.mock.patch", inspects=1)
+def patch(vm: Machine, target: str, *args: Value, **options: Value) -> Value:
+    """Where the patch ends is not followed, so its target stays unknown."""
+    names.forget_dotted(vm, target)
+    calls.hand_over(vm, [*args, *options.values()])
+    return vm.lost(Reason.NO_RULE)

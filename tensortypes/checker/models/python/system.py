@@ -2,18 +2,27 @@
 
 import os
 
-from tensortypes.checker.calls.registry import model
+from tensortypes.checker.calls.registry import model, passed_on
 from tensortypes.checker.domain import environment
 from tensortypes.checker.domain.conditions import OPTION, Test
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting
-from tensortypes.checker.domain.values import BOOL, DRAW, FLOAT, TEXT, Choice, present
+from tensortypes.checker.domain.values import (
+    BOOL,
+    DRAW,
+    FLOAT,
+    TEXT,
+    Choice,
+    DictValue,
+    options_of,
+    present,
+)
 from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.branching import ask
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import UNKNOWN, External, Record, Unknown, Value
-from tensortypes.spec.sizes import next_serial, unknown_int
+from tensortypes.spec.sizes import unknown_int
 
 _FILE = "io.TextIOWrapper"
 
@@ -48,6 +57,13 @@ def set_variable(vm: Machine, key: str, value: Value) -> Value:
     return TEXT
 
 
+@model("os.environ.update")
+def set_variables(vm: Machine, source: Value = (), /, **keywords: Value) -> None:
+    merged = vm.call(External("builtins.dict"), passed_on([source], keywords))
+    for key in merged.entries.items if isinstance(merged, DictValue) else ():
+        set_variable(vm, str(key), TEXT)
+
+
 def _is_set(key: str) -> Test:
     return environment.option(f"the environment variable {key}", "is not set", "is set")
 
@@ -64,28 +80,36 @@ def _variable(vm: Machine, key: str) -> Value:
 @model("os.path.exists", "os.path.isfile", "os.path.isdir", "pathlib.Path.exists")
 @model("pathlib.Path.is_file", "pathlib.Path.is_dir")
 def exists(vm: Machine, path: Value) -> Value:
-    """Asked of one path, the answers agree until the program next writes a file."""
-    known = _text_of(path)
-    key = (
-        "file",
-        known if known is not None else path if isinstance(path, Setting) else vm.frame.node,
-    )
-    if key not in vm.assigned or vm.assigned.get(("written", key)) != vm.assigned.get(_WRITES):
-        subject = f'"{known}"' if known is not None else "the file"
-        wording = f"{subject} does not exist", f"{subject} exists"
-        vm.assigned[key] = Choice(
-            Test(OPTION, vm.site, wording, environmental=True), False, True, vm.site
-        )
-        vm.assigned["written", key] = vm.assigned.get(_WRITES)
-    return vm.path.pick(vm.assigned[key])
+    """An option, unless the program may have made or removed the file itself."""
+    name = _identity_of(path)
+    if name is None or ("written", name) in vm.assigned:
+        return BOOL
+    if isinstance(first := vm.assigned.get(("file", name)), Choice):
+        # A program that finds a file missing often goes on to make it, by any means.
+        return ask(vm, first.test, BOOL, True)
+    subject = f'"{name}"' if isinstance(name, str) else "the file"
+    wording = f"{subject} does not exist", f"{subject} exists"
+    test = Test(OPTION, vm.site, wording, environmental=True)
+    vm.assigned["file", name] = Choice(test, False, True, vm.site)
+    return ask(vm, test)
 
 
-_WRITES = "writes", "to files"
+@model(*(f"os.{name}" for name in ("makedirs", "mkdir", "remove", "rename", "replace")))
+@model(
+    *(f"pathlib.Path.{name}" for name in ("mkdir", "touch", "unlink", "write_text", "write_bytes"))
+)
+@model(*(f"shutil.{name}" for name in ("copy", "copyfile", "copytree", "move", "rmtree")))
+@model("torch.save", "numpy.save", "numpy.savez", "numpy.savetxt", inspects=0)
+def write(vm: Machine, *args: Value, **options: Value) -> Value:
+    for value in (*args, *options.values()):
+        for name in filter(None, map(_identity_of, options_of(value))):
+            vm.assigned["written", name] = True
+    return UNKNOWN
 
 
-@model("os.makedirs", "os.mkdir", "os.remove", "torch.save", "pathlib.Path.mkdir", inspects=0)
-def write(vm: Machine, *args: Value, **options: Value) -> None:
-    vm.assigned[_WRITES] = next_serial()
+def _identity_of(path: Value) -> Value:
+    """What tells the path from others; None if two mentions of it cannot be matched."""
+    return _text_of(path) or (path if isinstance(path, Setting | Record) else None)
 
 
 @model("os.path.join")
@@ -118,7 +142,7 @@ def below(vm: Machine, path: Record, name: Value) -> Value:
 @model("builtins.open", "io.open", "pathlib.Path.open")
 def open_(vm: Machine, file: Value, mode: Value = "r", *rest: Value, **options: Value) -> Value:
     if not isinstance(mode, str) or not mode.startswith("r"):
-        write(vm)
+        write(vm, file)
     return Record(_FILE, {}, is_tuple=False, hidden={"text": _text_of(file)})
 
 

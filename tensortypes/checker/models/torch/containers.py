@@ -13,7 +13,7 @@ from tensortypes.checker.domain.values import (
     usable,
 )
 from tensortypes.checker.interpreter.branching import each_leaf
-from tensortypes.checker.interpreter.objects import children, construction, placement
+from tensortypes.checker.interpreter.objects import children, classes, construction, placement
 from tensortypes.checker.interpreter.operations import containers, sequences, subscripts
 from tensortypes.checker.interpreter.syntax import loops
 from tensortypes.checker.state.machine import Machine
@@ -81,9 +81,10 @@ def extend(vm: Machine, self: ObjectValue, modules: Value) -> Value:
     names = children.column(vm, self, 0)
     if isinstance(added, tuple) and isinstance(names, tuple):
         pairs = tuple((str(len(names) + index), _registered(m)) for index, m in enumerate(added))
-        children.replace_all(
-            vm, self, sequences.concatenated(vm, children.pairs_of(vm, self), pairs)
-        )
+        # A slice keeps its names, so a new child may take the place of an old one.
+        clashes = names[-1:] != (str(len(names) - 1),) and any(name in names for name, _ in pairs)
+        whole = sequences.concatenated(vm, children.pairs_of(vm, self), pairs)
+        children.replace_all(vm, self, UNKNOWN if clashes else whole)
     else:
         children.renumber(vm, self, sequences.concatenated(vm, children.column(vm, self, 1), added))
     return self
@@ -115,7 +116,11 @@ def get_item(vm: Machine, self: ObjectValue, index: Value) -> Value:
         return item
     assert isinstance(self.cls, External | Class)
     part = construction.blank(vm, self.cls)
-    children.renumber(vm, part, sequences.content_of(vm, item))
+    pairs = subscripts.item_of(vm, children.pairs_of(vm, self), index)
+    if isinstance(pairs, tuple) and External("torch.nn.Sequential") in classes.lineage_of(self.cls):
+        children.replace_all(vm, part, pairs)
+    else:
+        children.renumber(vm, part, sequences.content_of(vm, item))
     return part
 
 
@@ -133,7 +138,10 @@ def set_item(vm: Machine, self: ObjectValue, index: Value, module: Value) -> Non
 @model(*_of(_LISTS, "__add__"))
 def add(vm: Machine, self: ObjectValue, other: Value) -> Value:
     whole = get_item(vm, self, Slice(None, None, None))
-    return extend(vm, whole, other) if isinstance(whole, ObjectValue) else UNKNOWN
+    if not isinstance(whole, ObjectValue):
+        return UNKNOWN
+    children.renumber(vm, whole, children.column(vm, whole, 1))
+    return extend(vm, whole, other)
 
 
 @model(*_of(_LISTS + _DICTS, "__len__"))

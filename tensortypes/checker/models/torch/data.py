@@ -1,6 +1,7 @@
 """Datasets and loaders. A sample is taken when the loop asks for a batch, and not before."""
 
 from tensortypes.checker.calls.registry import model
+from tensortypes.checker.domain.unknowns import Reason
 from tensortypes.checker.domain.values import Spread, Stream
 from tensortypes.checker.interpreter.branching import split
 from tensortypes.checker.interpreter.objects import batches, classes
@@ -66,6 +67,8 @@ def sample(vm: Machine, self: Record) -> Value:
 @model(f"{_LOADER}.__iter__")
 def batches_of(vm: Machine, self: Record) -> Value:
     def batch(vm: Machine, dataset: Value, collate: Value) -> Value:
+        if isinstance(dataset, ObjectValue) and classes.has_member(dataset.cls, "__getitems__"):
+            return vm.lost(Reason.VALUE, tensor=True)
         if collate is None:
             return batches.collated(vm, _sample_of(vm, dataset))
         return vm.invoke(collate, ListValue(Many(_sample_of(vm, dataset))))

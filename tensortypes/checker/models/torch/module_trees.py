@@ -1,6 +1,6 @@
 """Walking over the submodules and parameters of an `nn.Module`."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from typing import cast
@@ -10,7 +10,15 @@ from tensortypes.checker.calls.registry import model
 from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
-from tensortypes.checker.domain.values import CHILDREN, OPEN, TEXT, Stream, options_of
+from tensortypes.checker.domain.values import (
+    CHILDREN,
+    OPEN,
+    TEXT,
+    UNREGISTERED,
+    Content,
+    Stream,
+    options_of,
+)
 from tensortypes.checker.interpreter.branching import each_leaf, in_doubt
 from tensortypes.checker.interpreter.objects import attributes, children, escape, placement
 from tensortypes.checker.interpreter.operations import sequences
@@ -31,7 +39,7 @@ def apply(vm: Machine, self: ObjectValue, fn: Value) -> Value:
 
     known, complete = _tree(vm, self)
     if complete and len(known) <= limits.UNROLLED_TURNS:
-        for module in reversed(known):
+        for module in _children_first(vm, self, ()):
             turn(module)
     else:
         # Neither the order nor the number of the calls is known.
@@ -68,24 +76,56 @@ def set_submodule(vm: Machine, self: ObjectValue, *args: Value, **options: Value
 
 @model("nn.Module.named_children")
 def named_children(vm: Machine, self: ObjectValue) -> Value:
-    if CHILDREN in self.cell:
-        return Stream(children.pairs_of(vm, self))
-    held = [(key, vm.path.pick(value)) for key, value in self.cell.items() if isinstance(key, str)]
-    pairs = tuple(pair for pair in held if any(map(children.may_be_module, options_of(pair[1]))))
-    vague = any(not all(type(o) is ObjectValue for o in options_of(value)) for _, value in pairs)
-    if vague or OPEN in self.cell:
-        return Stream(Many((TEXT, _any_part(vm, self))))
-    return Stream(pairs)
+    """A child that is registered under several names comes only once."""
+    pairs = _registered_pairs(vm, self)
+    if not isinstance(pairs, tuple):
+        return Stream(pairs)
+    first: dict[Hashable, Value] = {}
+    for index, pair in enumerate(pairs):
+        child = pair[1] if isinstance(pair, tuple) else UNKNOWN
+        if child is not None:
+            first.setdefault(child if type(child) is ObjectValue else index, pair)
+    return Stream(tuple(first.values()))
 
 
 @model("nn.Module.children")
 def children_(vm: Machine, self: ObjectValue) -> Value:
-    if CHILDREN in self.cell:
-        return Stream(children.column(vm, self, 1))
-    pairs = sequences.content_of(vm, named_children(vm, self))
-    if isinstance(pairs, tuple):
-        return Stream(tuple(pair[1] for pair in pairs if isinstance(pair, tuple)))
-    return Stream(Many(_any_part(vm, self)))
+    return Stream(children.column_of(sequences.content_of(vm, named_children(vm, self)), 1))
+
+
+@model("torch.nn.Module._modules.items")
+def table_items(vm: Machine, table: Record) -> Value:
+    owner = table.hidden["owner"]
+    return Stream(_registered_pairs(vm, owner)) if isinstance(owner, ObjectValue) else UNKNOWN
+
+
+@model("torch.nn.Module._modules.values")
+def table_values(vm: Machine, table: Record) -> Value:
+    return Stream(children.column_of(sequences.content_of(vm, table_items(vm, table)), 1))
+
+
+def _registered_pairs(vm: Machine, module: ObjectValue) -> Content:
+    cell = module.cell
+    if CHILDREN in cell:
+        return children.pairs_of(vm, module)
+    held = [
+        (key, vm.path.pick(value))
+        for key, value in cell.items()
+        if isinstance(key, str) and (UNREGISTERED, key) not in cell
+    ]
+    pairs = tuple(pair for pair in held if any(map(children.may_be_module, options_of(pair[1]))))
+    vague = any(not all(type(o) is ObjectValue for o in options_of(value)) for _, value in pairs)
+    return Many((TEXT, _any_part(vm, module))) if vague or OPEN in cell else pairs
+
+
+def _children_first(
+    vm: Machine, module: ObjectValue, above: tuple[ObjectValue, ...]
+) -> Iterator[ObjectValue]:
+    vm.budget.step()
+    for child in placement.submodules_of(vm, module):
+        if child not in above:
+            yield from _children_first(vm, child, (*above, module))
+    yield module
 
 
 @model("builtins.object._modules")
@@ -99,8 +139,6 @@ def _register_table_method(name: str, method: str) -> None:
         return vm.invoke(External(method), table.hidden["owner"], *args)
 
 
-_register_table_method("items", "torch.nn.Module.named_children")
-_register_table_method("values", "torch.nn.Module.children")
 _register_table_method("__getitem__", "torch.nn.Module.get_submodule")
 _register_table_method("__setitem__", "torch.nn.Module.add_module")
 for _name in ("pop", "update", "clear", "__delitem__"):

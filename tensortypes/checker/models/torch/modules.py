@@ -13,13 +13,24 @@ from tensortypes.checker.domain.values import (
     OPEN,
     DictValue,
     Entries,
+    Function,
+    Method,
     OneOf,
+    Partial,
     Spread,
+    Wrapped,
     options_of,
 )
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import each_leaf, under_each_outcome
-from tensortypes.checker.interpreter.objects import attributes, calls, children, escape, placement
+from tensortypes.checker.interpreter.objects import (
+    attributes,
+    calls,
+    children,
+    classes,
+    escape,
+    placement,
+)
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.contracts.backends import need_device_string
@@ -170,14 +181,29 @@ for _name in ("cpu", "cuda", "xpu"):
 
 @model("nn.Module.train")
 def train(vm: Machine, self: ObjectValue, mode: Value = True) -> Value:
-    for module in placement.modules_in(vm, self):
+    waiting, seen = [self], {self}
+    for module in waiting:
+        if module is not self and _overrides(module, "train"):
+            vm.invoke(attributes.get_attribute(vm, module, "train"), mode)
+            continue
         vm.heap.set(module.cell, "training", mode)
+        below = [part for part in placement.submodules_of(vm, module) if part not in seen]
+        seen.update(below)
+        waiting += below
+    vm.budget.steps += len(seen) // 2
     return self
 
 
 @model("nn.Module.eval")
 def eval_(vm: Machine, self: ObjectValue) -> Value:
+    if _overrides(self, "train"):
+        return vm.invoke(attributes.get_attribute(vm, self, "train"), False)
     return train(vm, self, False)
+
+
+def _overrides(module: ObjectValue, method: str) -> bool:
+    member = module.cell.get(method) or classes.find_member(module.cls, method)
+    return isinstance(member, Function | Method | Wrapped | Partial)
 
 
 @model("nn.Module.requires_grad_", "nn.Module.share_memory")
@@ -194,6 +220,9 @@ def unchanged(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -
     ),
 )
 def harmless(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    """The module stays as it is, but a hook that is given here may run at any time."""
+    for value in (*args, *keywords.values()):
+        escape.forget_effects(vm, value)
     return UNKNOWN
 
 
@@ -203,6 +232,10 @@ def load_state_dict(
 ) -> Value:
     if assign is not False:
         placement.forget(vm, self)
+    for module in placement.modules_in(vm, self):
+        for name in ("_load_from_state_dict", "set_extra_state"):
+            if _overrides(module, name):
+                escape.forget_effects(vm, attributes.get_attribute(vm, module, name))
     return UNKNOWN
 
 
@@ -225,6 +258,21 @@ def _register_hooks(name: str, before: bool) -> None:
 
 _register_hooks("register_forward_hook", False)
 _register_hooks("register_forward_pre_hook", True)
+
+
+@model(*(f"torch.nn.modules.module.register_module_forward{kind}_hook" for kind in ("", "_pre")))
+def register_global_hook(vm: Machine, hook: Value, **options: Value) -> Value:
+    """From here on, no call of a module is known to do what its `forward` does."""
+    escape.forget_effects(vm, hook)
+    vm.heap.set(vm.assigned, calls.MODULE_CALL, UNKNOWN)
+    return UNKNOWN
+
+
+@model("torch.utils.swap_tensors")
+def swap_tensors(vm: Machine, t1: Value, t2: Value) -> None:
+    first, second = (Tensor(t.held) if isinstance(t, Tensor) else UNKNOWN for t in (t1, t2))
+    for tensor, value in ((t1, second), (t2, first)):
+        attributes.set_attribute(vm, tensor, "data", value)
 
 
 @model("torch.utils.hooks.RemovableHandle.remove")
