@@ -259,7 +259,9 @@ def _draw(vm: Machine, threshold: Value, below: bool) -> Value:
     """A number from `random.random()` against a threshold: each such test is an option."""
     if isinstance(threshold, int | float) and not 0 < threshold < 1:
         return below == (threshold > 0)
-    if not isinstance(threshold, int | float | Setting):
+    # A draw that is kept in a variable may be tested again, and the answers must agree.
+    kept = not any(type(node) is ast.Call and value is DRAW for node, value in vm.frame.operands)
+    if kept or not isinstance(threshold, int | float | Setting):
         return BOOL
     wording = "the random draw makes the test false", "the random draw makes the test true"
     return ask(vm, Test(OPTION, vm.site, wording, environmental=True))

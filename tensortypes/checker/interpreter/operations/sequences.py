@@ -210,6 +210,12 @@ def spend(vm: Machine, iterator: Value, rest: Value = UNKNOWN) -> None:
         vm.heap.set(vm.assigned, iterator, rest)
 
 
+def spend_if_iterator(vm: Machine, iterable: Value) -> None:
+    """A loop takes items for good from what `iter` or `next` has shown to be no mere view."""
+    if isinstance(iterable, Stream) and iterable in vm.assigned:
+        spend(vm, iterable)
+
+
 def _any_part(vm: Machine, stream: Stream) -> Many:
     return Many(element_of(vm, stream.content))
 

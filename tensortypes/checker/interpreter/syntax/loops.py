@@ -87,6 +87,7 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     if isinstance(iterable, Generator):
         return generators.consume(vm, iterable, turn)
     content = sequences.content_of(vm, iterable)
+    sequences.spend_if_iterator(vm, iterable)
     if isinstance(content, PartlyKnownSequence):
         parts = content.head, Many(content.middle), content.tail
         return all(for_each(vm, part, turn) for part in parts)
