@@ -84,12 +84,16 @@ def forget_later_changes(
     a placeholder or converts a part, which is set-up that the constructor left to its caller.
     """
     lineage = [base for base in classes.lineage_of(cls) if isinstance(base, Class)]
+    # Such as a test case, whose set-up runs before each of its tests.
+    called_by_base = not classes.is_module(cls) and not classes.is_understood(cls)
     for method in (method for base in lineage for method in base.methods.values()):
         spec = method.node.args
         if method.name == "__init__" or not (spec.posonlyargs or spec.args):
             continue
         own, writes = (*spec.posonlyargs, *spec.args)[0].arg, method.module.writes(method.node)
         runs = called is None or method.name in called
+        if called_by_base:
+            escape.forget_defaults(vm, method.module.mentions(method.node).attributes)
         for name in writes.changed.get(own, set()) - {ITEM}:
             if (runs or _is_placeholder(vm, instance.cell.get(name))) and name in instance.cell:
                 vm.heap.set(instance.cell, name, Lost(Cause(Reason.SHARED, None, f"{own}.{name}")))

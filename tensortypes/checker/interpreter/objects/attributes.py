@@ -18,6 +18,7 @@ from tensortypes.checker.domain.values import (
     MISSING,
     OPEN,
     SITE,
+    TEXT,
     UNREGISTERED,
     VOLATILE,
     Choice,
@@ -26,6 +27,7 @@ from tensortypes.checker.domain.values import (
     DictValue,
     Entries,
     Function,
+    Generator,
     Manager,
     Member,
     Method,
@@ -89,6 +91,7 @@ _KINDS: dict[type, str] = {
 }
 _BEHAVIOUR = (Function, Descriptor, External, Wrapped)
 _ON_ITEMS = ("builtins.dict.", "builtins.list.")
+_TABLES = ("_parameters", "_buffers", "_forward_hooks", "_forward_pre_hooks")
 _VIEWS = ("__dict__", "_modules")
 
 
@@ -114,12 +117,14 @@ def get_attribute(vm: Machine, owner: Value, name: str) -> Value:
                 if name in owner.fields
                 else _of_kind(vm, owner.kind, owner, name)
             )
+        case ModuleName() if name == "__dict__":
+            return vm.invoke(External("builtins.vars"), owner)
         case ModuleName(module):
             return names.module_member(vm, module, name)
         case Class():
             member = classes.find_member(owner, name)
             if member is MISSING:
-                return owner.node.name if name in ("__name__", "__qualname__") else UNKNOWN
+                return owner.node.name if name == "__name__" else UNKNOWN
             return present(bound(vm, member, MISSING, owner))
         case Super(after, receiver):
             return _inherited(vm, after, receiver, name)
@@ -128,7 +133,8 @@ def get_attribute(vm: Machine, owner: Value, name: str) -> Value:
             keywords = Entries(dict(given.kwargs.items()), UNKNOWN if given.more else MISSING)
             return DictValue(keywords) if name == "keywords" else parts.get(name, UNKNOWN)
         case Function() if name == "__name__":
-            return owner.name
+            # A nested function is often a wrapper, which takes the name of what it wraps.
+            return TEXT if owner.scope or (owner, name) in vm.assigned else owner.name
         case Member():
             return {"name": owner.name, "value": owner.value}.get(name, UNKNOWN)
         case OneOf():
@@ -158,6 +164,10 @@ def get_method(vm: Machine, receiver: Value, name: str, count: int) -> Value:
         elif OPEN in receiver.cell or not classes.is_understood(receiver.cls):
             # Each of torch's own methods that casts or moves a module has a model.
             placement.forget(vm, receiver)
+            if vm.frame.receiver is not receiver and not classes.is_module(receiver.cls):
+                escape.forget_overrides(vm, receiver)
+    elif isinstance(receiver, Generator):
+        escape.escape(vm, [receiver])
     elif isinstance(receiver, Class) and name == "register":
         # An abstract class takes another as its subclass.
         vm.heap.set(receiver.cell, OPEN, True)
@@ -229,7 +239,7 @@ def _undefined(vm: Machine, owner: ObjectValue, name: str, held: Value) -> Value
         return owner.cls
     if name in _VIEWS:
         return vm.invoke(External(f"builtins.object.{name}"), owner)
-    if name in ("_parameters", "_buffers") or type(owner.cls) is External:
+    if name in _TABLES or type(owner.cls) is External:
         # What is done to a part that we have no model of is done to its owner.
         return Lost(Cause(Reason.VALUE, vm.site), among=(owner,))
     hook = classes.find_member(owner.cls, "__getattr__")
@@ -312,7 +322,7 @@ def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
     owner = usable(vm.path.pick(owner))
     if isinstance(owner, ObjectValue):
         hook = classes.find_member(owner.cls, "__setattr__")
-        if hook is MISSING or type(hook) is External:
+        if hook is MISSING or (type(hook) is External and not hook.name.startswith(_ON_ITEMS)):
             set_unhooked(vm, owner, name, value)
         else:
             vm.invoke(bound(vm, hook, owner, owner.cls), name, value)
@@ -332,6 +342,8 @@ def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
         placement.set_data(vm, owner, value)
     elif isinstance(owner, Unknown):
         unknown_values.set_attribute(vm, owner, name, value)
+    elif isinstance(owner, Function) and name == "__name__":
+        vm.heap.set(vm.assigned, (owner, name), value)
     elif isinstance(owner, Record):
         # A record cannot be changed, so from here on it stands for an unknown value.
         vm.heap.set(vm.assigned, owner, True)
@@ -385,7 +397,11 @@ def store(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
 
 def store_unregistered(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
     """Write straight to `__dict__`, where a module does not look for its parts."""
-    if isinstance(value, ObjectValue | Tensor) and classes.is_module(owner.cls):
+    member = classes.find_member(owner.cls, name)
+    if isinstance(member, Descriptor) and member.kind == "property":
+        # It is still read through the property.
+        escape.forget_parts(vm, owner, {name})
+    elif isinstance(value, ObjectValue | Tensor) and classes.is_module(owner.cls):
         vm.heap.set(owner.cell, (UNREGISTERED, name), True)
         vm.heap.set(owner.cell, name, value)
     else:

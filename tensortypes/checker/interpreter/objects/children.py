@@ -60,6 +60,9 @@ def put(vm: Machine, container: ObjectValue, name: Value, module: Value) -> None
     ):
         index = names.index(name)
         pairs = (*pairs[:index], (name, module), *pairs[index + 1 :])
+    elif not isinstance(name, str) and pairs and not is_building(vm):
+        modules = sequences.concatenated(vm, column(vm, container, 1), (module,))
+        pairs = Many((TEXT, sequences.element_of(vm, modules)))
     else:
         pairs = sequences.concatenated(
             vm, pairs, ((name if isinstance(name, str) else TEXT, module),)
@@ -105,6 +108,11 @@ def add_unnamed(vm: Machine, owner: ObjectValue, value: Value) -> None:
     vm.heap.set(owner.cell, OPEN, True)
     earlier = sequences.content_of(vm, owner.cell.get(UNNAMED, ()))
     vm.heap.set(owner.cell, UNNAMED, sequences.concatenated(vm, earlier, (value,)))
+
+
+def is_building(vm: Machine) -> bool:
+    """Whether a constructor is running. A name that it computes is taken to be a new one."""
+    return any(frame.function and frame.function.name == "__init__" for frame in vm.frames)
 
 
 def any_child(vm: Machine, container: ObjectValue) -> Value:

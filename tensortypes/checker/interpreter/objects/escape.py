@@ -1,13 +1,15 @@
 """Forgetting what code that we cannot see may have changed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 
+from tensortypes.checker.calls.binding import parameters_of
 from tensortypes.checker.domain.reachability import data_in
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
 from tensortypes.checker.domain.values import (
     CHILDREN,
     ESCAPED,
+    HOOKS,
     ITEMS,
     MISSING,
     OPEN,
@@ -81,6 +83,22 @@ def forget_class(vm: Machine, owner: ObjectValue) -> None:
             vm.heap.set(owner.cell, name, vm.lost(Reason.ESCAPE))
 
 
+def forget_class_data(vm: Machine, cls: Class) -> None:
+    """Any attribute of the class but its methods may have been replaced."""
+    for base in classes.lineage_of(cls):
+        for name, value in list(base.cell.items()) if isinstance(base, Class) else ():
+            if isinstance(name, str) and not isinstance(value, (*_CALLABLES, Descriptor)):
+                vm.heap.set(cls.cell, name, vm.lost(Reason.ESCAPE))
+
+
+def forget_overrides(vm: Machine, owner: ObjectValue) -> None:
+    """A base that is out of view, such as a thread or a trainer, may call any of the methods."""
+    for base in classes.lineage_of(owner.cls):
+        for method in base.methods.values() if isinstance(base, Class) else ():
+            if method.name != "__init__":
+                forget_effects(vm, Method(owner, method))
+
+
 def any_part_of(vm: Machine, values: Iterable[Value], cause: Cause | None = None) -> Lost:
     """An unknown value that may be or hold any of these, so that a change to it reaches them."""
     among = tuple(part for part in data_in(values, into_objects=False) if type(part) in _MUTABLE)
@@ -145,21 +163,43 @@ def _forget_writes(vm: Machine, function: Function, receiver: Value, depth: int)
             names.set_global(vm, module, name, vm.lost(Reason.SHARED, name))
     if depth and (scopes or isinstance(receiver, ObjectValue)):
         mentions = module.mentions(function.node)
-        for setter in sorted(_SETS_DEFAULTS.keys() & mentions.attributes):
-            for mode in _SETS_DEFAULTS[setter]:
-                vm.heap.set(vm.modes, mode, UNKNOWN)
-        called = [held(name) for name in sorted(mentions.variables)]
-        if isinstance(receiver, ObjectValue):
-            members = (
-                classes.find_member(receiver.cls, name) for name in sorted(mentions.attributes)
-            )
-            called += [
-                Method(receiver, member) for member in members if isinstance(member, Function)
-            ]
-        for other in called:
-            if other is not function and isinstance(other, Function | Method):
+        forget_defaults(vm, mentions.attributes)
+        in_view = [receiver, *(held(name) for name in sorted(mentions.variables - {*own}))]
+        for callee in _callable_through(in_view, sorted(mentions.attributes)):
+            if callee is not function:
                 vm.budget.steps += 1
-                forget_effects(vm, other, depth - 1)
+                forget_effects(vm, callee, depth - 1)
+                if isinstance(callee, Function):
+                    _forget_as_arguments(vm, callee, in_view)
+
+
+def forget_defaults(vm: Machine, attributes: Collection[str]) -> None:
+    """Code that mentions these attributes may run, and may set torch's defaults by them."""
+    for setter, affected in _SETS_DEFAULTS.items():
+        for mode in affected if setter in attributes else ():
+            vm.heap.set(vm.modes, mode, UNKNOWN)
+
+
+def _callable_through(values: list[Value], attributes: list[str]) -> Iterator[Value]:
+    for value in values:
+        if isinstance(value, Function | Method):
+            yield value
+        elif isinstance(value, ObjectValue) and isinstance(value.cls, Class):
+            members = (classes.find_member(value.cls, name) for name in attributes)
+            yield from (Method(value, member) for member in members if isinstance(member, Function))
+
+
+def _forget_as_arguments(vm: Machine, callee: Function, values: list[Value]) -> None:
+    """Any of the values may be passed to a function that changes its parameters."""
+    writes, parameters = callee.module.writes(callee.node), parameters_of(callee).positional
+    changed = {part for name in parameters for part in writes.changed.get(name, ())}
+    for value in values:
+        if isinstance(value, ObjectValue):
+            forget_parts(vm, value, {name for name in changed if name in value.cell})
+            if any(name in writes.moved for name in parameters):
+                placement.forget(vm, value)
+        elif ITEM in changed:
+            _make_volatile(vm, [value])
 
 
 def forget_parts(vm: Machine, owner: Value, attributes: set[str]) -> None:
@@ -184,7 +224,9 @@ def _make_volatile(vm: Machine, values: list[Value]) -> None:
 
 def _forget_attributes(vm: Machine, owner: ObjectValue, lost: Lost) -> None:
     for key, old in list(owner.cell.items()):
-        if not isinstance(old, Unknown) and (isinstance(key, str) or key is CHILDREN):
+        if not isinstance(old, Unknown) and (
+            isinstance(key, str) or key is CHILDREN or key is HOOKS
+        ):
             if type(old) is Tensor and vm.path.record(old).parameter:
                 vm.mutate(old, each_leaf(old.held, placement.anywhere))
             vm.heap.set(owner.cell, key, lost)

@@ -78,6 +78,13 @@ _DECIDED = frozenset().union(*_CLASSES.values()) | _names(
 _PROTOCOLS = _names(f"{_SIZED} {_FUNCTION} typing.Sequence typing.Mapping")
 
 
+_NOT_TOLD_APART = {
+    (DictValue, "collections.OrderedDict"),
+    (SetValue, "builtins.set"),
+    (SetValue, "builtins.frozenset"),
+}
+
+
 def is_instance(vm: Machine, value: Value, cls: Value) -> bool | None:
     if isinstance(cls, Subscripted) and cls.head == External("typing.Union"):
         cls = cls.parts
@@ -114,6 +121,8 @@ def is_instance(vm: Machine, value: Value, cls: Value) -> bool | None:
             else None
         )
     if not isinstance(cls, External):
+        return None
+    if (type(value), cls.name) in _NOT_TOLD_APART:
         return None
     if cls.name == "torch.nn.Parameter":
         return None if isinstance(value, Tensor) else False

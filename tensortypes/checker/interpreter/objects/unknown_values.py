@@ -6,6 +6,7 @@ from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
+    BOOL,
     MISSING,
     OPEN,
     Arguments,
@@ -155,6 +156,9 @@ def _call_on_candidate(vm: Machine, candidate: Value, name: str) -> None:
             escape.escape(vm, [candidate])
     elif name in MOVES or name == "apply":
         placement.forget(vm, candidate)
+    elif name in ("train", "eval"):
+        for module in placement.modules_in(vm, candidate):
+            vm.heap.set(module.cell, "training", BOOL)
     elif name in CHANGES_CONTENT or name in SETS_BY_NAME or name.startswith("register_forward"):
         escape.escape(vm, [candidate])
     elif isinstance(member := classes.find_member(candidate.cls, name), Function):

@@ -166,7 +166,9 @@ def _value_of(vm: Machine, flag: str, name: str, options: Mapping[str, Value]) -
 
     def option(words: str, no: Value, yes: Value) -> Choice:
         test = Test(OPTION, vm.site, (f"{words} is not given", f"{words} is given"))
-        return Choice(test, no, yes, vm.site)
+        # Every parser of a run reads the same command line.
+        first = vm.assigned.setdefault(("flag", words), Choice(test, False, True, vm.site))
+        return Choice(cast("Choice", first).test, no, yes, vm.site)
 
     if action in _CONSTANT_ACTIONS:
         constant = _CONSTANT_ACTIONS[action]
@@ -197,6 +199,7 @@ def _value_of(vm: Machine, flag: str, name: str, options: Mapping[str, Value]) -
         free = symbol(name, Role.PARAMETER)
     elif "nargs" not in options and options.get("type") in (None, External("builtins.str")):
         free = Setting(name, Cause(Reason.VALUE, vm.site, flag), str)
+    free = vm.assigned.setdefault(("argument", flag, vm.frame.node), free)
     return free if required else option(flag, None, free)
 
 

@@ -17,6 +17,7 @@ from tensortypes.checker.domain.values import (
     Content,
     Generator,
     Range,
+    SetValue,
     Spread,
     Stream,
 )
@@ -72,6 +73,10 @@ def slice_(vm: Machine, first: Value, stop: Value = MISSING, step: Value = None)
 @model("builtins.tuple")
 def tuple_(vm: Machine, iterable: Value = ()) -> Value:
     content = sequences.content_of(vm, iterable)
+    sequences.spend_if_iterator(vm, iterable)
+    if isinstance(iterable, SetValue) and len(content if isinstance(content, tuple) else ()) > 1:
+        # A set's order is not that in which it was written.
+        return _summary(vm, content)
     return tuple(content) if isinstance(content, tuple) else content
 
 
@@ -90,7 +95,15 @@ def set_(vm: Machine, iterable: Value = ()) -> Value:
     return containers.make_set(vm, sequences.content_of(vm, iterable))
 
 
-@model("builtins.iter", "tqdm.tqdm", inspects=1)
+@model("builtins.iter")
+def iterator(vm: Machine, iterable: Value) -> Value:
+    made = iter_(vm, iterable)
+    if isinstance(made, Stream) and made is not iterable and isinstance(made.content, tuple):
+        sequences.spend(vm, made, made.content)
+    return made
+
+
+@model("tqdm.tqdm", inspects=1)
 def iter_(vm: Machine, iterable: Value = UNKNOWN, *more: Value, **labels: Value) -> Value:
     iterable = sequences.iterator_of(vm, iterable)
     return (
@@ -164,6 +177,8 @@ def zip_(vm: Machine, *iterables: Value, strict: Value = False) -> Value:
     known = [content for content in contents if isinstance(content, tuple)]
     streams = [iterable for iterable in iterables if isinstance(iterable, Stream | Generator)]
     shared = len(set(streams)) < len(streams)
+    for stream in streams:
+        sequences.spend_if_iterator(vm, stream)
     if len(known) == len(contents) and not shared:
         return Stream(tuple(zip(*known, strict=False)))
     lengths = {_summary(vm, content).length for content in contents}

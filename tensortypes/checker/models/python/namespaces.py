@@ -20,6 +20,7 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.index.modules import Module
 from tensortypes.checker.index.source import parse_source
+from tensortypes.checker.index.writes import ITEM
 from tensortypes.checker.interpreter.imports import names
 from tensortypes.checker.interpreter.objects import attributes, escape
 from tensortypes.checker.models.python.system import FileText
@@ -45,6 +46,18 @@ def vars_(vm: Machine, owner: ObjectValue) -> Value:
     return Record(_ATTRIBUTES, {}, is_tuple=False, hidden={"owner": owner})
 
 
+@model("builtins.vars")
+def module_variables(vm: Machine, owner: ModuleName) -> Value:
+    return Record(_GLOBALS, {}, is_tuple=False, hidden={"owner": owner})
+
+
+@model("sys.modules.__getitem__")
+def loaded_module(vm: Machine, name: str) -> Value:
+    if name in ("__main__", vm.frame.module.name):
+        return ModuleName(vm.checked if name == "__main__" else vm.frame.module)
+    return names.import_module(vm, vm.frame.module, name, 0)
+
+
 @model(*_of("__getitem__"))
 def get_item(vm: Machine, view: Record, name: Value) -> Value:
     owner = view.hidden["owner"]
@@ -59,7 +72,7 @@ def get_item(vm: Machine, view: Record, name: Value) -> Value:
 def set_item(vm: Machine, view: Record, name: Value, value: Value) -> None:
     owner = view.hidden["owner"]
     if not isinstance(name, str) or not name:
-        _forget(vm, owner)
+        forget(vm, owner)
     elif isinstance(owner, ModuleName):
         names.set_global(vm, _home(vm, owner.module), name, value)
     elif isinstance(owner, ObjectValue):
@@ -71,7 +84,7 @@ def update(vm: Machine, view: Record, source: Value = (), /, **keywords: Value) 
     merged = vm.call(External("builtins.dict"), passed_on([source], keywords))
     entries = merged.entries if isinstance(merged, DictValue) else Entries({}, UNKNOWN)
     if entries.rest is not MISSING:
-        _forget(vm, view.hidden["owner"])
+        forget(vm, view.hidden["owner"])
     for name, value in entries.items.items():
         set_item(
             vm,
@@ -99,7 +112,7 @@ def exec_(vm: Machine, source: Value, globals: Value = None, locals: Value = Non
     if not (own or globals is None) or locals is not None:
         escape.escape(vm, [globals, locals])
         if own:
-            _forget(vm, ModuleName(frame.module))
+            forget(vm, ModuleName(frame.module))
         return
     # Inside a function, what the code assigns goes to a scope that is then thrown away.
     at_top = own or frame.scope is vm.script
@@ -113,7 +126,7 @@ def exec_(vm: Machine, source: Value, globals: Value = None, locals: Value = Non
     ):
         escape.escape(vm, frame.scope.values())
         if at_top:
-            _forget(vm, ModuleName(frame.module))
+            forget(vm, ModuleName(frame.module))
         return
     vm.push(Frame(code[0], scope, frame.node))
     try:
@@ -143,15 +156,19 @@ def _home(vm: Machine, module: Module) -> Module:
     scope: Scope | None = vm.frame.scope
     while scope is not None and scope is not vm.script:
         scope = scope.parent
-    return module if scope is None else vm.checked
+    return vm.checked if scope is not None and module is vm.frame.module else module
 
 
 def _global(vm: Machine, module: Module, name: str) -> Value:
     return names.global_value(vm, _home(vm, module), name)
 
 
-def _forget(vm: Machine, owner: Value) -> None:
+def forget(vm: Machine, owner: Value) -> None:
     """Any variable or attribute may have been replaced. Imports and definitions stay."""
+    if isinstance(owner, Class):
+        escape.forget_class_data(vm, owner)
+    elif isinstance(owner, ObjectValue):
+        escape.forget_parts(vm, owner, {ITEM})
     if not isinstance(owner, ModuleName):
         escape.escape(vm, [owner])
         return

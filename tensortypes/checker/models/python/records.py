@@ -1,7 +1,9 @@
 """Dataclasses, named tuples and namespaces."""
 
 from tensortypes.checker.calls.registry import model, passed_on
-from tensortypes.checker.domain.values import Class, Method, Partial
+from tensortypes.checker.domain.copying import Copier
+from tensortypes.checker.domain.reachability import data_in
+from tensortypes.checker.domain.values import Class, DictValue, Entries, Method, Partial
 from tensortypes.checker.interpreter.objects import construction
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import MORE
@@ -27,7 +29,17 @@ def field(vm: Machine, **options: Value) -> Value:
     return Record("dataclasses.Field", options, is_tuple=False)
 
 
-@model("dataclasses.asdict", "typing.NamedTuple._asdict")
+@model("dataclasses.asdict")
+def deep_asdict(vm: Machine, obj: ObjectValue) -> Value:
+    """The values are copies, and a dataclass among them becomes a dict."""
+    items = {
+        name: UNKNOWN if ObjectValue in map(type, data_in([value])) else Copier().copy(value)
+        for name, value in construction.field_values(vm, obj).entries.items.items()
+    }
+    return DictValue(Entries(items))
+
+
+@model("typing.NamedTuple._asdict")
 def asdict(vm: Machine, self: ObjectValue) -> Value:
     return construction.field_values(vm, self)
 

@@ -20,6 +20,7 @@ from tensortypes.checker.domain.values import (
     Super,
     Wrapped,
     may_be_missing,
+    options_of,
     present,
     usable,
 )
@@ -36,8 +37,9 @@ from tensortypes.checker.interpreter.objects import (
     unknown_values,
 )
 from tensortypes.checker.interpreter.operations import comparisons, containers
+from tensortypes.checker.models.python import namespaces
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.registry import CLASSES, PROPERTIES
+from tensortypes.ops.registry import CLASSES, MORE, PROPERTIES
 from tensortypes.ops.values import UNKNOWN, External, ListValue, ObjectValue, Unknown, Value
 from tensortypes.spec.sizes import Sym
 
@@ -184,7 +186,8 @@ def setattr_(vm: Machine, self: Value, name: Value, value: Value) -> None:
                     vm.heap.set(self.cell, key, UNKNOWN)
         children.add_unnamed(vm, self, value)
     else:
-        escape.escape(vm, [usable(self)])
+        for owner in options_of(usable(self)):
+            namespaces.forget(vm, owner)
 
 
 @model("builtins.object.__init_subclass__", inspects=0)
@@ -215,4 +218,11 @@ def patch(vm: Machine, target: str, *args: Value, **options: Value) -> Value:
     """Where the patch ends is not followed, so its target stays unknown."""
     names.forget_dotted(vm, target)
     calls.hand_over(vm, [*args, *options.values()])
+    return vm.lost(Reason.NO_RULE)
+
+
+@model("unittest.mock.patch.multiple", inspects=1)
+def patch_several(vm: Machine, target: Value, /, **replacements: Value) -> Value:
+    for name in replacements:
+        setattr_(vm, target, UNKNOWN if name == MORE else name, vm.lost(Reason.ESCAPE))
     return vm.lost(Reason.NO_RULE)

@@ -5,7 +5,6 @@ import os
 from tensortypes.checker.calls.registry import model, passed_on
 from tensortypes.checker.domain import environment
 from tensortypes.checker.domain.conditions import OPTION, Test
-from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
     BOOL,
@@ -15,10 +14,10 @@ from tensortypes.checker.domain.values import (
     Choice,
     DictValue,
     options_of,
-    present,
 )
 from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.branching import ask
+from tensortypes.checker.interpreter.imports import externals
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import UNKNOWN, External, Record, Unknown, Value
@@ -37,7 +36,7 @@ class FileText(Lost):
 @model("os.environ.get", "os.getenv")
 def getenv(vm: Machine, key: str, default: Value = None) -> Value:
     if (External("os.environ"), key) in vm.assigned:
-        return join_all(vm.facts, [present(vm.assigned[External("os.environ"), key]), TEXT])
+        return vm.lost(Reason.VALUE, f"${key}")
     return ask(vm, _is_set(key), default, _variable(vm, key))
 
 
@@ -54,7 +53,16 @@ def has_variable(vm: Machine, key: str) -> Value:
 @model("os.environ.__setitem__", "os.environ.setdefault", "os.putenv")
 def set_variable(vm: Machine, key: str, value: Value) -> Value:
     vm.heap.set(vm.assigned, (External("os.environ"), key), TEXT)
+    if key == "CUDA_VISIBLE_DEVICES" and value in ("", "-1"):
+        for name in ("is_available", "device_count"):
+            externals.patch(vm, External("torch.cuda"), name, UNKNOWN)
     return TEXT
+
+
+@model("os.environ.pop", "os.unsetenv")
+def unset_variable(vm: Machine, key: str, default: Value = None) -> Value:
+    set_variable(vm, key, TEXT)
+    return UNKNOWN
 
 
 @model("os.environ.update")

@@ -50,12 +50,23 @@ def random_split(vm: Machine, dataset: Value, lengths: Value, generator: Value =
     return ListValue(Many(subset(vm, dataset, UNKNOWN)))
 
 
+@model("torch.utils.data.BatchSampler", inspects=0)
+def batch_sampler(vm: Machine, *args: Value, **options: Value) -> Value:
+    return Record("torch.utils.data.BatchSampler", {}, is_tuple=False)
+
+
 @model(_LOADER, inspects=0)
 def data_loader(
     vm: Machine, dataset: Value, batch_size: Value = 1, *args: Value, **options: Value
 ) -> Value:
     collate = options.get("collate_fn", UNKNOWN if MORE in options or len(args) > 4 else None)
-    hidden = {"collate": UNKNOWN if batch_size is None else collate}
+    sampler = args[1] if len(args) > 1 else options.get("sampler")
+    # A sampler of the program's own, or one of batches, may give indices that are no ints.
+    keyed = (
+        isinstance(sampler, ObjectValue | Record)
+        or type(options.get("batch_sampler")) is ObjectValue
+    )
+    hidden = {"collate": UNKNOWN if batch_size is None else collate, "keyed": keyed}
     return Record(_LOADER, {"dataset": dataset}, is_tuple=False, hidden=hidden)
 
 
@@ -69,14 +80,15 @@ def batches_of(vm: Machine, self: Record) -> Value:
     def batch(vm: Machine, dataset: Value, collate: Value) -> Value:
         if isinstance(dataset, ObjectValue) and classes.has_member(dataset.cls, "__getitems__"):
             return vm.lost(Reason.VALUE, tensor=True)
+        one = _sample_of(vm, dataset, self.hidden["keyed"] is not False)
         if collate is None:
-            return batches.collated(vm, _sample_of(vm, dataset))
-        return vm.invoke(collate, ListValue(Many(_sample_of(vm, dataset))))
+            return batches.collated(vm, one)
+        return vm.invoke(collate, ListValue(Many(one)))
 
     return Stream(Many(split(vm, batch, self.fields["dataset"], self.hidden["collate"])))
 
 
-def _sample_of(vm: Machine, dataset: Value) -> Value:
+def _sample_of(vm: Machine, dataset: Value, keyed: bool = False) -> Value:
     if isinstance(dataset, ObjectValue) and classes.has_member(dataset.cls, "__iter__"):
         return sequences.element_of(vm, sequences.content_of(vm, dataset))
-    return subscripts.get_item(vm, dataset, unknown_size())
+    return subscripts.get_item(vm, dataset, UNKNOWN if keyed else unknown_size())

@@ -60,7 +60,7 @@ def named_modules(vm: Machine, self: ObjectValue, *args: Value, **options: Value
     return Stream(Many((TEXT, _any_part(vm, self))))
 
 
-@model("nn.Module.get_submodule")
+@model("nn.Module.get_submodule", "nn.Module.get_parameter", "nn.Module.get_buffer")
 def get_submodule(vm: Machine, self: ObjectValue, target: Value) -> Value:
     if not isinstance(target, str):
         return _any_part(vm, self)

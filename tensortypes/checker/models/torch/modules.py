@@ -113,6 +113,9 @@ def register_buffer(
         attributes.store(vm, self, name, attributes.checked(vm, self, name, tensor))
     else:
         vm.heap.set(self.cell, OPEN, True)
+        for key in [] if children.is_building(vm) else list(self.cell):
+            if (BUFFER, key) in self.cell:
+                vm.heap.set(self.cell, key, vm.lost(Reason.VALUE, tensor=True))
 
 
 @model(
@@ -127,6 +130,8 @@ def add_module(
     elif isinstance(name, str) and name:
         attributes.store(vm, self, name, value)
     else:
+        if not children.is_building(vm):
+            escape.escape(vm, [self])
         children.add_unnamed(vm, self, value)
 
 
@@ -266,6 +271,14 @@ def register_global_hook(vm: Machine, hook: Value, **options: Value) -> Value:
     escape.forget_effects(vm, hook)
     vm.heap.set(vm.assigned, calls.MODULE_CALL, UNKNOWN)
     return UNKNOWN
+
+
+@model("torch.nn.utils.vector_to_parameters")
+def vector_to_parameters(vm: Machine, vec: Value, parameters: Value) -> None:
+    """They take the vector's dtype and device."""
+    any_one = sequences.element_of(vm, sequences.content_of(vm, parameters))
+    for tensor in (any_one, *any_one.aliases()) if isinstance(any_one, Tensor) else ():
+        vm.mutate(tensor, each_leaf(tensor.held, placement.anywhere))
 
 
 @model("torch.utils.swap_tensors")
