@@ -13,6 +13,7 @@ ITEM = ""
 CHANGES_CONTENT = frozenset(
     {"append", "appendleft", "extend", "insert", "update", "pop", "popitem", "clear", "setdefault"}
     | {"add", "discard", "remove", "sort", "reverse", "__setitem__", "add_module"}
+    | {"register_forward_hook", "register_forward_pre_hook"}
     | {"resize_", "resize_as_", "squeeze_", "unsqueeze_", "transpose_", "t_"}
 )
 SETS_BY_NAME = frozenset({"register_buffer", "register_parameter", "add_module", "__setattr__"})
@@ -73,9 +74,16 @@ def statements_in(body: Iterable[ast.stmt], definitions: bool = True) -> Iterato
 def has_effects(node: ast.stmt) -> bool:
     """Whether a module-level statement is there for more than the names that it binds."""
     return any(
-        (type(inner) is ast.Expr and type(inner.value) is ast.Call) or any(_stores_of(inner))
+        _calls_for_effect(inner) or any(_stores_of(inner))
         for inner in statements_in([node], definitions=False)
     )
+
+
+def _calls_for_effect(node: ast.stmt) -> bool:
+    match node:
+        case ast.Assign(value=ast.Call(ast.Attribute(_, method))):
+            return method in CHANGES_CONTENT
+    return type(node) is ast.Expr and type(node.value) is ast.Call
 
 
 def is_identity(function: ast.FunctionDef) -> bool:
