@@ -103,9 +103,7 @@ def _any_value(
         return symbol(name, Role.PARAMETER, signed=isinstance(default, int) and default < 0)
     if type_ is ANY and isinstance(default, bool):
         type_ = Plain("bool")
-    if type_ == Plain("float") and type(default) is int:
-        # Its own default shows that it need not be a float.
-        type_ = ANY
+    type_ = reading.allowing(type_, default)
     if type_ is DEVICE and (function.name == "__init__" or _names_a_device(signature)):
         # The caller most likely passes the device that the tensors are on.
         return ANY_DEVICE

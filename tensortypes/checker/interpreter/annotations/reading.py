@@ -217,6 +217,11 @@ def read_where_defined(
     return found + [ANY] * (len(nodes) - len(found))
 
 
+def allowing(type_: Type, default: Value) -> Type:
+    """The annotation, unless it is `float` and its own default shows that ints are meant too."""
+    return ANY if type(default) is int and type_ == Plain("float") else type_
+
+
 def constrains(vm: Machine, type_: Type, depth: int = 0) -> bool:
     """Whether the annotation says anything of a tensor's dtype, shape or device."""
     if isinstance(type_, TensorSpec):

@@ -1,12 +1,16 @@
 """What importing the project's own modules does to everything else, such as torch's defaults."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
 
+from tensortypes.checker.calls.binding import default_nodes
 from tensortypes.checker.domain.joining import Joiner
+from tensortypes.checker.domain.unknowns import Reason
+from tensortypes.checker.index.bindings import imported_name
 from tensortypes.checker.index.modules import Module
-from tensortypes.checker.interpreter.imports import externals, module_state
+from tensortypes.checker.interpreter.imports import externals, module_state, names
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import Abstract
 
@@ -28,6 +32,9 @@ def replay(vm: Machine, node: ast.Import | ast.ImportFrom) -> None:
         module, entered = waiting.pop()
         if entered:
             _apply(vm, module_state.effects_of(vm, module))
+            for name in _read_from_project(vm, module) if disturbed else ():
+                # It was worked out as if the program had changed nothing before this import.
+                names.set_global(vm, module, name, vm.lost(Reason.SHARED, name))
         elif module not in vm.replayed and module is not vm.checked:
             vm.replayed.add(module)
             vm.uses.add(module)
@@ -47,6 +54,31 @@ def _apply(vm: Machine, effects: "module_state.Effects | None") -> None:
     for target, changes in ((vm.assigned, effects.assigned), (vm.modes, effects.modes)):
         for key, value in changes.items():
             vm.heap.set(target, key, value)
+
+
+def _read_from_project(vm: Machine, module: Module) -> Iterator[str]:
+    """The names whose values depend on what the project's other modules held at the import."""
+    affected = {
+        imported_name(alias)
+        for node in module.import_statements
+        if _modules_of(vm, module, node)
+        for alias in node.names
+    }
+    for name, statements in module.bindings.outermost.items():
+        if any(affected & module.mentions(node).variables for node in statements):
+            parts = (part for node in statements for part in _run_at_import(node))
+            if any(affected & module.mentions(part).variables for part in parts):
+                yield name
+            affected.add(name)
+
+
+def _run_at_import(node: ast.stmt) -> Iterator[ast.stmt | ast.expr]:
+    if isinstance(node, ast.ClassDef):
+        yield from (part for inner in node.body for part in _run_at_import(inner))
+    elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        yield from default_nodes(node.args).values()
+    else:
+        yield node
 
 
 def _imports_of(vm: Machine, module: Module) -> list[Module]:

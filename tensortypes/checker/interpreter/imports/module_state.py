@@ -71,6 +71,10 @@ def as_imported(vm: Machine, module: Module, name: str, seen: tuple[Module, ...]
         else:
             module.values[name] = UNKNOWN  # which is what an import cycle sees
             value = lasting(vm, module, partial(_bound_value, name))
+        last = module.bindings.statements[name][-1]
+        later = (star for star in module.bindings.stars if star.lineno > last.lineno)
+        if type(last) is ast.Assign and any(star_source(vm, module, s, name) for s in later):
+            value = Lost(Cause(Reason.SHARED, None, name))
         module.values[name] = value = _whenever_imported(module, name, value)
         return value
     for star in _likely_stars(module, name) if module not in seen else ():
@@ -86,6 +90,19 @@ def as_imported(vm: Machine, module: Module, name: str, seen: tuple[Module, ...]
             module.values[name] = value
             return value
     return MISSING
+
+
+def star_source(vm: Machine, importer: Module, star: ast.stmt, name: str) -> Module | None:
+    """The module that `from module import *` names, if it binds and exports the name."""
+    assert isinstance(star, ast.ImportFrom)
+    if name[0] == "_" or (star.level == 0 and externals.is_external(star.module or "")):
+        return None
+    source = vm.loader.find(importer, star.module or "", star.level)
+    if source is None:
+        return None
+    importer.uses.add(source)
+    vm.uses.add(source)
+    return source if name in source.bindings.statements and _is_exported(source, name) else None
 
 
 def effects_of(vm: Machine, module: Module) -> Effects | None:

@@ -95,6 +95,15 @@ def imported(vm: Machine, node: ast.Import | ast.ImportFrom, alias: ast.alias) -
     return module_member(vm, source.module, alias.name)
 
 
+def rebind_from_star(vm: Machine, node: ast.Import | ast.ImportFrom) -> None:
+    """Replace the variables that are already set. The rest are looked up when they are used."""
+    for name, old in list(vm.frame.scope.items()):
+        if not isinstance(name, str) or isinstance(old, External | ModuleName):
+            continue
+        if source := module_state.star_source(vm, vm.frame.module, node, name):
+            bind(vm, name, module_member(vm, source, name))
+
+
 def import_module(vm: Machine, importer: Module, name: str, level: int) -> Value:
     if level == 0 and externals.is_external(name):
         return externals.named(name)

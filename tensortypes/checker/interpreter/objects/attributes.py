@@ -9,6 +9,7 @@ from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.types import ANY, Declared
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
+    BUFFER,
     BUILT,
     CHILDREN,
     DECLARED,
@@ -369,6 +370,11 @@ def set_unhooked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> No
     elif name == "__class__":
         escape.forget_class(vm, owner)
     else:
+        if type(old := owner.cell.get(name)) is Tensor and type(value) is Tensor:
+            # A plain tensor can only replace one made by `nn.Buffer`, and is a buffer too.
+            plain = vm.path.record(old).parameter and not vm.path.record(value).parameter
+            if plain and classes.is_module(owner.cls):
+                vm.heap.set(owner.cell, (BUFFER, name), True)
         store(vm, owner, name, checked(vm, owner, name, value))
 
 
@@ -420,7 +426,9 @@ def delete_attribute(vm: Machine, owner: Value, name: str) -> None:
     if isinstance(owner := vm.path.pick(owner), ObjectValue):
         if CHILDREN in owner.cell and name not in owner.cell:
             children.remove(vm, owner, name)
-        vm.heap.set(owner.cell, name, MISSING)
+        for key in (name, (BUFFER, name), (UNREGISTERED, name)):
+            if key in owner.cell:
+                vm.heap.set(owner.cell, key, MISSING)
     else:
         set_attribute(vm, owner, name, UNKNOWN)
 

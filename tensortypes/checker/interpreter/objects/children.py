@@ -17,7 +17,7 @@ from tensortypes.checker.domain.values import (
 from tensortypes.checker.interpreter.objects import classes
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import UNKNOWN, Many, ObjectValue, Unknown, Value
+from tensortypes.ops.values import UNKNOWN, External, Many, ObjectValue, Unknown, Value
 
 
 def pairs_of(vm: Machine, container: ObjectValue) -> Content:
@@ -126,8 +126,15 @@ def any_child(vm: Machine, container: ObjectValue) -> Value:
 
 def may_be_module(value: Value) -> bool:
     if isinstance(value, ObjectValue):
-        return classes.is_module(value.cls) or not classes.is_understood(value.cls)
+        return classes.is_module(value.cls) or _may_inherit_module(value.cls)
     return isinstance(value, Unknown) and not (isinstance(value, Lost) and value.size)
+
+
+def _may_inherit_module(cls: Value) -> bool:
+    return not classes.is_understood(cls) and any(
+        isinstance(base, Unknown) or (type(base) is External and base.name.startswith("torch."))
+        for base in classes.lineage_of(cls)
+    )
 
 
 def every_child(vm: Machine, container: ObjectValue) -> tuple[Value, ...]:

@@ -128,7 +128,8 @@ def declared_type(vm: Machine, cls: Value, name: str) -> Type:
             if name not in base.declared:
                 base.declared[name] = ANY
                 annotation = base.bindings.annotations[name].annotation
-                base.declared[name] = reading.read_where_defined(vm, base, [annotation])[0]
+                type_ = reading.read_where_defined(vm, base, [annotation])[0]
+                base.declared[name] = reading.allowing(type_, base.cell.get(name))
             return cast("Type", base.declared[name])
     return ANY
 

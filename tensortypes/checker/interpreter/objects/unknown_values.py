@@ -159,7 +159,7 @@ def _call_on_candidate(vm: Machine, candidate: Value, name: str) -> None:
     elif name in ("train", "eval"):
         for module in placement.modules_in(vm, candidate):
             vm.heap.set(module.cell, "training", BOOL)
-    elif name in CHANGES_CONTENT or name in SETS_BY_NAME or name.startswith("register_forward"):
+    elif name in CHANGES_CONTENT or name in SETS_BY_NAME:
         escape.escape(vm, [candidate])
     elif isinstance(member := classes.find_member(candidate.cls, name), Function):
         escape.forget_effects(vm, Method(candidate, member))

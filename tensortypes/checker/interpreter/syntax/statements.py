@@ -137,7 +137,9 @@ def _type_alias(vm: Machine, node: Any) -> bool:
 def _import(vm: Machine, node: ast.Import | ast.ImportFrom) -> bool:
     import_effects.replay(vm, node)
     for alias in node.names:
-        if alias.name != "*" and not module_state.is_left_to_lookup(vm, imported_name(alias)):
+        if alias.name == "*":
+            names.rebind_from_star(vm, node)
+        elif not module_state.is_left_to_lookup(vm, imported_name(alias)):
             names.bind(vm, imported_name(alias), names.imported(vm, node, alias))
     return True
 

@@ -189,6 +189,9 @@ def _folded(vm: Machine, kind: type, content: Content, start: Value) -> Value:
     total = operators.binary(vm, kind, start, sequences.element_of(vm, content))
     if isinstance(total, int | Sym):
         return unknown_size() if never_negative(total) else unknown_int()
+    if isinstance(start, Tensor):
+        # There may be no items.
+        return join_all(vm.facts, [start, total])
     if isinstance(total, Tensor | Lost):
         return total
     return FLOAT if isinstance(total, float | Scalar) else UNKNOWN

@@ -7,7 +7,8 @@ from tensortypes.checker.calls.registry import model, passed_on
 from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.values import Descriptor, Function, Partial, Wrapped, present
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import UNKNOWN, External, Record, Value
+from tensortypes.ops.values import UNKNOWN, External, Record, Scalar, Unknown, Value
+from tensortypes.spec.sizes import Sym
 
 SAME: Final = External("tensortypes.tensorchecked")
 
@@ -88,9 +89,14 @@ def call_cached(
     vm: Machine, identity: Value, function: Value, /, *args: Value, **keywords: Value
 ) -> Value:
     """The entry may have been evicted, so a repeated call gives the old result or a new one."""
-    key = identity, args, tuple(keywords.items())
-    result = vm.call(function, passed_on(args, keywords))
-    if key in vm.assigned:
-        result = Joiner(vm.facts).value(present(vm.assigned[key]), result)
-    vm.heap.set(vm.assigned, key, result)
+    vague = any(isinstance(v, Unknown | Scalar | Sym) for v in (*args, *keywords.values()))
+    exact = identity, args, tuple(keywords.items())
+    any_vague, any_call = (identity, "vague"), (identity, "all")
+    result, joiner = vm.call(function, passed_on(args, keywords)), Joiner(vm.facts)
+    # Arguments that are not known may equal those of any other call.
+    for key in (any_call,) if vague else (exact, any_vague):
+        if key in vm.assigned:
+            result = joiner.value(present(vm.assigned[key]), result)
+    vm.heap.set(vm.assigned, any_vague if vague else exact, result)
+    vm.heap.set(vm.assigned, any_call, joiner.value(vm.assigned.get(any_call, result), result))
     return result

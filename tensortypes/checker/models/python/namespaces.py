@@ -21,7 +21,7 @@ from tensortypes.checker.domain.values import (
 from tensortypes.checker.index.modules import Module
 from tensortypes.checker.index.source import parse_source
 from tensortypes.checker.index.writes import ITEM
-from tensortypes.checker.interpreter.imports import names
+from tensortypes.checker.interpreter.imports import import_effects, names
 from tensortypes.checker.interpreter.objects import attributes, escape
 from tensortypes.checker.models.python.system import FileText
 from tensortypes.checker.state.machine import Frame, Machine, Unreachable
@@ -181,3 +181,11 @@ def forget(vm: Machine, owner: Value) -> None:
         if not isinstance(value, Function | Class | External | ModuleName | Wrapped):
             escape.escape(vm, [value])
             names.set_global(vm, module, name, vm.lost(Reason.ESCAPE))
+
+
+@model("importlib.import_module")
+def import_module(vm: Machine, name: str) -> Value:
+    if not all(part.isidentifier() for part in name.split(".")):
+        return UNKNOWN
+    import_effects.replay(vm, ast.Import([ast.alias(name)]))
+    return names.import_module(vm, vm.frame.module, name, 0)

@@ -53,6 +53,8 @@ def has_variable(vm: Machine, key: str) -> Value:
 @model("os.environ.__setitem__", "os.environ.setdefault", "os.putenv")
 def set_variable(vm: Machine, key: str, value: Value) -> Value:
     vm.heap.set(vm.assigned, (External("os.environ"), key), TEXT)
+    # A module that is imported later finds it set, though its values were worked out before.
+    vm.path.assume(_is_set(key).has(True))
     if key == "CUDA_VISIBLE_DEVICES" and value in ("", "-1"):
         for name in ("is_available", "device_count"):
             externals.patch(vm, External("torch.cuda"), name, UNKNOWN)
@@ -61,7 +63,7 @@ def set_variable(vm: Machine, key: str, value: Value) -> Value:
 
 @model("os.environ.pop", "os.unsetenv")
 def unset_variable(vm: Machine, key: str, default: Value = None) -> Value:
-    set_variable(vm, key, TEXT)
+    vm.heap.set(vm.assigned, (External("os.environ"), key), TEXT)
     return UNKNOWN
 
 
@@ -78,6 +80,8 @@ def _is_set(key: str) -> Test:
 
 def _variable(vm: Machine, key: str) -> Value:
     """One value however often it is read. That goes for this run, whose tests it holds."""
+    if vm.shared:
+        return vm.lost(Reason.VALUE, f"${key}")
     if ("environment", key) not in vm.assigned:
         vm.assigned["environment", key] = Setting(
             f"${key}", Cause(Reason.VALUE, vm.site, f"${key}"), str

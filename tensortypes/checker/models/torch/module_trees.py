@@ -25,6 +25,7 @@ from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import loops
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import UNKNOWN, External, Many, ObjectValue, Record, Value
+from tensortypes.spec import dtypes
 from tensortypes.spec.tensors import TensorValue, unknown_tensor
 
 
@@ -208,4 +209,11 @@ def _any_tensor(vm: Machine, module: ObjectValue, buffers: bool) -> Value:
                 ),
             )
     record = reduce(joiner.value, records.values()) if records else unknown_tensor()
+    if not _tree(vm, module)[1]:
+        # A part that is out of view may have been built in another precision.
+        record = each_leaf(record, _in_any_precision)
     return Tensor(record, Cause(Reason.JOIN, vm.site), tuple(tensors))
+
+
+def _in_any_precision(record: Value) -> Value:
+    return record.but(record.dtype | dtypes.FLOAT) if isinstance(record, TensorValue) else record
