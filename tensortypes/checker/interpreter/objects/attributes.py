@@ -28,6 +28,7 @@ from tensortypes.checker.domain.values import (
     DictValue,
     Entries,
     Function,
+    GeneratedManager,
     Generator,
     Manager,
     Member,
@@ -44,6 +45,7 @@ from tensortypes.checker.domain.values import (
     present,
     usable,
 )
+from tensortypes.checker.index.writes import CHANGES_CONTENT
 from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.annotations import enforcement, from_annotation, reading
 from tensortypes.checker.interpreter.branching import any_one_of, split
@@ -165,10 +167,13 @@ def get_method(vm: Machine, receiver: Value, name: str, count: int) -> Value:
         elif OPEN in receiver.cell or not classes.is_understood(receiver.cls):
             # Each of torch's own methods that casts or moves a module has a model.
             placement.forget(vm, receiver)
-            if vm.frame.receiver is not receiver and not classes.is_module(receiver.cls):
+            drives = vm.frame.receiver is not receiver or name in CHANGES_CONTENT
+            if drives and not classes.is_module(receiver.cls):
                 escape.forget_overrides(vm, receiver)
-    elif isinstance(receiver, Generator):
+    elif isinstance(receiver, Generator | GeneratedManager):
         escape.escape(vm, [receiver])
+    elif isinstance(receiver, ArrayValue) and name == "resize":
+        escape.forget_array(vm, receiver)
     elif isinstance(receiver, Class) and name == "register":
         # An abstract class takes another as its subclass.
         vm.heap.set(receiver.cell, OPEN, True)
@@ -294,6 +299,8 @@ def bound(vm: Machine, member: Value, instance: Value, cls: Value) -> Value:
                 return Method(cls, member)
             if name.startswith(_ON_ITEMS) and isinstance(instance, ObjectValue):
                 return Method(instance.cell.get(ITEMS, UNKNOWN), member)
+            if name.endswith(".__init__") and instance is not MISSING and _resets_itself(cls, name):
+                return Wrapped("torch.nn.Module._init_and_reset", instance, member)
             static = name in RULES and RULES[name][0].parameters.positional[:1] != ("self",)
             return member if static or instance is MISSING else Method(instance, member)
         case Descriptor("staticmethod", function):
@@ -317,6 +324,14 @@ def bound(vm: Machine, member: Value, instance: Value, cls: Value) -> Value:
                 vm.facts, [bound(vm, option, instance, cls) for option in member.options]
             )
     return member
+
+
+def _resets_itself(cls: Value, initialiser: str) -> bool:
+    """Whether this `__init__` of a layer ends by calling a `reset_parameters` of the program's."""
+    base = External(initialiser.rpartition(".")[0])
+    return classes.find_member(base, "reset_parameters") is not MISSING and (
+        type(classes.find_member(cls, "reset_parameters")) is Function
+    )
 
 
 def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
@@ -343,6 +358,8 @@ def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
         placement.set_data(vm, owner, value)
     elif isinstance(owner, Unknown):
         unknown_values.set_attribute(vm, owner, name, value)
+    elif isinstance(owner, ArrayValue) and name in ("shape", "dtype"):
+        escape.forget_array(vm, owner)
     elif isinstance(owner, Function) and name == "__name__":
         vm.heap.set(vm.assigned, (owner, name), value)
     elif isinstance(owner, Record):
@@ -367,6 +384,8 @@ def set_unhooked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> No
             vm.heap.set(owner.cell, name, vm.lost(Reason.VALUE))
     elif name == "__dict__":
         escape.for_good(vm, [owner, value])
+    elif name in ("_modules", *_TABLES) and classes.is_module(owner.cls):
+        escape.escape(vm, [owner, value])
     elif name == "__class__":
         escape.forget_class(vm, owner)
     else:
@@ -398,6 +417,9 @@ def store(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
     if VOLATILE in cell or (VOLATILE, name) in cell:
         escape.store_in_unknown(vm, value)
     elif not (CHILDREN in cell and children.adopt(vm, owner, name, value)):
+        if type(value) is ObjectValue and cell.get(name, MISSING) is None:
+            # A submodule takes its place in the order when it is set, not with its placeholder.
+            vm.heap.set(cell, name, MISSING)
         vm.heap.set(cell, name, value)
 
 

@@ -180,12 +180,13 @@ def _call_model(vm: Machine, name: str, arguments: Arguments) -> Value:
 
 def _call_unmodelled(vm: Machine, name: str, arguments: Arguments) -> Value:
     values, cause = arguments.values(), Cause(Reason.NO_RULE, vm.site)
-    if externals.only_reads(name):
+    passes_on = externals.may_pass_on(name)
+    if externals.only_reads(name) and not (passes_on and Function in map(type, values)):
         for value in values:
             escape.forget_effects(vm, value)
     else:
         hand_over(vm, values)
     if name.startswith(_SHOWN_AS_TENSOR_OPERATIONS) and vm.frame.node is not vm.frame.discarded:
         return coverage.unknown_result(vm, cause, values, False)
-    among = escape.any_part_of(vm, values).among if externals.may_pass_on(name) else ()
+    among = escape.any_part_of(vm, values).among if passes_on else ()
     return Lost(cause, any(map(coverage.may_be_tensor, values)), among)

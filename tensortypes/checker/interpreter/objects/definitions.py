@@ -89,7 +89,8 @@ def _make_members(cls: Class) -> None:
     by_value: dict[Value, Member] = {}
     for name, binders in cls.bindings.statements.items():
         if isinstance(binders[0], ast.Assign) and name in cls.cell and name[0] != "_":
-            member = Member(cls, name, value := cls.cell[name])
+            value = UNKNOWN if "__new__" in cls.cell else cls.cell[name]
+            member = Member(cls, name, value)
             cls.cell[name] = (
                 by_value.setdefault(value, member) if containers.is_key(value) else member
             )

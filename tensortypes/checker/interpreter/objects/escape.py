@@ -32,7 +32,16 @@ from tensortypes.checker.interpreter.imports import names
 from tensortypes.checker.interpreter.objects import classes, generators, placement
 from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import UNKNOWN, ListValue, ObjectValue, Unknown, Value
+from tensortypes.ops.values import (
+    UNKNOWN,
+    ArrayValue,
+    Cell,
+    ListValue,
+    ObjectValue,
+    Unknown,
+    Value,
+    items_of,
+)
 
 _CALLABLES = (Function, Method, Partial, Wrapped)
 _MUTABLE = (ObjectValue, ListValue, DictValue)
@@ -81,6 +90,28 @@ def forget_class(vm: Machine, owner: ObjectValue) -> None:
     for name in ("forward", *(name for cell in members for name in cell)):
         if isinstance(name, str):
             vm.heap.set(owner.cell, name, vm.lost(Reason.ESCAPE))
+
+
+def forget_array(vm: Machine, array: ArrayValue) -> None:
+    """It was changed in place. Arrays have no identity, so its holders in view are sought out."""
+    scopes: list[Cell] = [frame.scope for frame in vm.frames]
+    held = data_in(value for scope in scopes for value in scope.values())
+    for holder in list(held):
+        if isinstance(holder, ObjectValue):
+            scopes.append(holder.cell)
+        elif isinstance(holder, ListValue | DictValue) and any(
+            part is array for part in _items_in(holder)
+        ):
+            vm.heap.forget(holder)
+    for cell in scopes:
+        for key in [key for key, value in cell.items() if value is array]:
+            vm.heap.set(cell, key, vm.lost(Reason.VALUE))
+
+
+def _items_in(holder: ListValue | DictValue) -> Iterable[Value]:
+    return (
+        holder.entries.items.values() if isinstance(holder, DictValue) else items_of(holder) or ()
+    )
 
 
 def forget_class_data(vm: Machine, cls: Class) -> None:

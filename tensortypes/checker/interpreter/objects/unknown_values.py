@@ -141,7 +141,8 @@ def set_item(vm: Machine, owner: Unknown, index: Value, value: Value) -> None:
     if isinstance(owner, Setting):
         vm.heap.set(vm.assigned, owner, True)
     elif isinstance(owner, Lost):
-        replaces_layer = isinstance(value, ObjectValue)
+        is_parameter = isinstance(value, Tensor) and vm.path.record(value).parameter
+        replaces_layer = is_parameter or isinstance(value, ObjectValue) or isinstance(index, str)
         escape.escape(
             vm, [c for c in owner.among if replaces_layer or not isinstance(c, ObjectValue)]
         )

@@ -71,7 +71,7 @@ def enter_context(vm: Machine, stack: Record, manager: Value) -> Value:
     if isinstance(manager, Manager):
         return enter_by_hand(vm, manager)
     if isinstance(manager, Device):
-        managers.switch_on(vm, Manager(device=ANY_DEVICE))
+        enter_device(vm, manager)
     elif isinstance(manager, ObjectValue) and classes.has_member(manager.cls, "__enter__"):
         with in_doubt(vm):
             loops.widen(vm, lambda: attributes.call_method(vm, manager, "__enter__") is not MISSING)
@@ -115,3 +115,9 @@ def enter_by_hand(vm: Machine, manager: Manager) -> Value:
     """Where it is left is not followed, so from here on it may or may not be in force."""
     calls.hand_over(vm, [manager])
     return manager.target
+
+
+@model("torch.device.__enter__")
+def enter_device(vm: Machine, device: Device) -> Value:
+    managers.switch_on(vm, Manager(device=ANY_DEVICE))
+    return device

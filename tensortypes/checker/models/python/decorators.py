@@ -5,7 +5,15 @@ from typing import Final
 
 from tensortypes.checker.calls.registry import model, passed_on
 from tensortypes.checker.domain.joining import Joiner
-from tensortypes.checker.domain.values import Descriptor, Function, Partial, Wrapped, present
+from tensortypes.checker.domain.values import (
+    Descriptor,
+    Function,
+    Method,
+    Partial,
+    Wrapped,
+    present,
+)
+from tensortypes.checker.interpreter.objects import escape
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import UNKNOWN, External, Record, Scalar, Unknown, Value
 from tensortypes.spec.sizes import Sym
@@ -100,3 +108,15 @@ def call_cached(
     vm.heap.set(vm.assigned, any_vague if vague else exact, result)
     vm.heap.set(vm.assigned, any_call, joiner.value(vm.assigned.get(any_call, result), result))
     return result
+
+
+@model("weakref.ref", inspects=0)
+def weak_reference(vm: Machine, target: Value, callback: Value = None) -> Value:
+    escape.forget_effects(vm, callback)
+    return Method(target, External("weakref.proxy"))
+
+
+@model("weakref.proxy", inspects=0)
+def weak_proxy(vm: Machine, target: Value, callback: Value = None) -> Value:
+    escape.forget_effects(vm, callback)
+    return target

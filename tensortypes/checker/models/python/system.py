@@ -121,7 +121,9 @@ def write(vm: Machine, *args: Value, **options: Value) -> Value:
 
 def _identity_of(path: Value) -> Value:
     """What tells the path from others; None if two mentions of it cannot be matched."""
-    return _text_of(path) or (path if isinstance(path, Setting | Record) else None)
+    if text := _text_of(path):
+        return os.path.normpath(text)
+    return path if isinstance(path, Setting | Record) else None
 
 
 @model("os.path.join")

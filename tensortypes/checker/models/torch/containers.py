@@ -7,6 +7,7 @@ from tensortypes.checker.domain.values import (
     Content,
     DictValue,
     Entries,
+    Function,
     Stream,
     options_of,
     present,
@@ -23,14 +24,17 @@ from tensortypes.ops.values import (
     Cell,
     External,
     ListValue,
+    Many,
     ObjectValue,
     Slice,
     Unknown,
     Value,
+    items_of,
 )
 
 _LISTS = ("nn.Sequential", "nn.ModuleList", "nn.ParameterList")
 _DICTS = ("nn.ModuleDict", "nn.ParameterDict")
+_PARAMETER_DICT = External("torch.nn.ParameterDict")
 layer(*_LISTS, *_DICTS)
 
 
@@ -57,7 +61,8 @@ def forward(vm: Machine, self: ObjectValue, input: Value) -> Value:
         vm.heap.set(flow, "value", vm.invoke(module, flow["value"]))
         return True
 
-    modules = children.column(vm, self, 1)
+    own_order = type(classes.find_member(self.cls, "__iter__")) is Function
+    modules = self if own_order else children.column(vm, self, 1)
     if isinstance(modules, tuple):
         for module in modules:
             vm.budget.step()
@@ -103,7 +108,8 @@ def insert(vm: Machine, self: ObjectValue, index: Value, module: Value) -> Value
     return self
 
 
-@model(*_of(_LISTS, "pop", "__delitem__"), *_of(_DICTS, "pop", "clear"))
+@model(*_of(_LISTS, "pop", "__delitem__", "__imul__"))
+@model(*_of(_DICTS, "pop", "__delitem__", "clear", "popitem"))
 def remove(vm: Machine, self: ObjectValue, *key: Value) -> Value:
     children.replace_all(vm, self, UNKNOWN)
     return UNKNOWN
@@ -151,17 +157,17 @@ def length(vm: Machine, self: ObjectValue) -> Value:
 
 @model(*_of(_LISTS, "__iter__"), *_of(_DICTS, "values"))
 def values_(vm: Machine, self: ObjectValue) -> Value:
-    return Stream(children.column(vm, self, 1))
+    return Stream(children.column_of(_in_order(vm, self), 1))
 
 
 @model(*_of(_DICTS, "__iter__", "keys"))
 def keys(vm: Machine, self: ObjectValue) -> Value:
-    return Stream(children.column(vm, self, 0))
+    return Stream(children.column_of(_in_order(vm, self), 0))
 
 
 @model(*_of(_DICTS, "items"))
 def items(vm: Machine, self: ObjectValue) -> Value:
-    return Stream(children.pairs_of(vm, self))
+    return Stream(_in_order(vm, self))
 
 
 @model(*_of(_DICTS, "__init__", "update"))
@@ -190,6 +196,16 @@ def get_named(vm: Machine, self: ObjectValue, key: Value) -> Value:
 @model(*_of(_DICTS, "__setitem__"), inspects=2)
 def set_named(vm: Machine, self: ObjectValue, key: Value, module: Value) -> None:
     children.put(vm, self, key, _registered(module))
+
+
+def _in_order(vm: Machine, container: ObjectValue) -> Content:
+    """A ParameterDict sorts a plain dict but not an ordered one, and we do not tell them apart."""
+    pairs = children.pairs_of(vm, container)
+    if isinstance(pairs, tuple) and _PARAMETER_DICT in classes.lineage_of(container.cls):
+        names = [*map(str, items_of(children.column_of(pairs, 0)) or ())]
+        if names != sorted(names):
+            return Many(sequences.element_of(vm, pairs), len(pairs))
+    return pairs
 
 
 def _registered(item: Value) -> Value:

@@ -16,6 +16,7 @@ from tensortypes.checker.domain.values import (
     TEXT,
     UNREGISTERED,
     Content,
+    OneOf,
     Stream,
     options_of,
 )
@@ -116,6 +117,8 @@ def _registered_pairs(vm: Machine, module: ObjectValue) -> Content:
     ]
     pairs = tuple(pair for pair in held if any(map(children.may_be_module, options_of(pair[1]))))
     vague = any(not all(type(o) is ObjectValue for o in options_of(value)) for _, value in pairs)
+    # Branches may have set them in different orders.
+    vague = vague or sum(isinstance(value, OneOf) for _, value in pairs) > 1
     return Many((TEXT, _any_part(vm, module))) if vague or OPEN in cell else pairs
 
 

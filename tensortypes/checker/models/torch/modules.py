@@ -51,6 +51,14 @@ def init(vm: Machine, self: Value, *args: Value, **keywords: Value) -> None:
     return None
 
 
+@model("nn.Module._init_and_reset", inspects=0)
+def init_and_reset(
+    vm: Machine, self: ObjectValue, initialiser: Value, /, *args: Value, **keywords: Value
+) -> None:
+    vm.call(initialiser, passed_on((self, *args), keywords))
+    attributes.call_method(vm, self, "reset_parameters")
+
+
 @model("nn.Module.__call__", inspects=1)
 def call(vm: Machine, self: ObjectValue, /, *args: Value, **keywords: Value) -> Value:
     arguments = passed_on(args, keywords)
@@ -184,6 +192,12 @@ for _name in ("cpu", "cuda", "xpu"):
     _register_move(_name, None, devices.parse_device(_name))
 
 
+@model("nn.Module._apply")
+def convert(vm: Machine, self: ObjectValue, fn: Value, recurse: Value = True) -> Value:
+    placement.forget(vm, self)
+    return self
+
+
 @model("nn.Module.train")
 def train(vm: Machine, self: ObjectValue, mode: Value = True) -> Value:
     waiting, seen = [self], {self}
@@ -246,6 +260,8 @@ def load_state_dict(
 
 @model("nn.Module.state_dict")
 def state_dict(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    if keywords.get("keep_vars", False) is not False:
+        return escape.any_part_of(vm, [self])
     return DictValue(Entries({}, Tensor(unknown_tensor(), Cause(Reason.VALUE, vm.site))))
 
 
