@@ -13,13 +13,13 @@ from tensortypes.checker.domain.values import (
     PartlyKnownSequence,
     Range,
 )
-from tensortypes.checker.interpreter.branching import either, outcomes_of, undecided
+from tensortypes.checker.interpreter.branching import either, in_doubt, outcomes_of, undecided
 from tensortypes.checker.interpreter.objects import generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
 from tensortypes.checker.state.join_points import JoinPoint
 from tensortypes.checker.state.machine import Machine, Unreachable
-from tensortypes.ops.values import Many, Value
+from tensortypes.ops.values import ListValue, Many, Value
 from tensortypes.spec.sizes import Sym, next_serial, unknown_size
 
 
@@ -94,6 +94,13 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     counted = iterable if isinstance(iterable, Range) else None
     if isinstance(content, tuple):
         done = _unroll(vm, content, turn, counted is not None)
+        if done == len(content) and isinstance(iterable, ListValue):
+            # The loop goes on to what its turns have added to the list.
+            now = sequences.content_of(vm, iterable)
+            if not isinstance(now, tuple) or len(now) > done:
+                rest = now[done:] if isinstance(now, tuple) else now
+                with in_doubt(vm):
+                    return for_each(vm, Many(sequences.element_of(vm, rest)), turn)
         if done is None or done == len(content):
             return done is not None
         content = Many(sequences.element_of(vm, content[done:]))
