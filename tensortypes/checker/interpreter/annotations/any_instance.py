@@ -53,6 +53,8 @@ def build(
         ) is MISSING and not functions.is_placeholder(function.node):
             raise Unreachable
     vm.heap.set(instance.cell, OPEN, True)
+    if classes.find_member(cls.metaclass, "__call__") is not MISSING:
+        escape.escape(vm, [instance])
     training = Choice(environment.TRAINING, False, True, None)
     for module in placement.modules_in(vm, instance):
         vm.heap.set(module.cell, "training", training)

@@ -16,7 +16,15 @@ from tensortypes.checker import limits
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.reachability import cells_in
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
-from tensortypes.checker.domain.values import MISSING, Function, ModuleName, Scope, present
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Function,
+    Generator,
+    ModuleName,
+    Scope,
+    Stream,
+    present,
+)
 from tensortypes.checker.index.bindings import (
     DEFINITIONS,
     imported_name,
@@ -213,7 +221,8 @@ def _whenever_imported(module: Module, name: str, value: Value) -> Value:
     """The importing of other modules may have called this one's functions, as decorators do."""
     if isinstance(value, Function | External | ModuleName):
         return value
-    if name in module.deferred_writes.declared and not isinstance(value, bool):
+    spent = isinstance(value, Stream | Generator)
+    if spent or (name in module.deferred_writes.declared and not isinstance(value, bool)):
         return Lost(Cause(Reason.SHARED, None, name))
     return distrust.after_any_call(
         module, name, value, lambda cell, key, new: cell.__setitem__(key, new)

@@ -115,7 +115,7 @@ def initialiser_of(cls: Class | External, after: Value = None) -> Value:
 
 def fill_fields(vm: Machine, instance: ObjectValue, cls: Class, arguments: Arguments) -> Value:
     fields = classes.fields_of(cls)
-    defaults = {name: classes.find_member(cls, name) for name in fields}
+    defaults = {name: classes.find_member(_declaring(cls, name), name) for name in fields}
     options = {name: _field_options(default) for name, default in defaults.items()}
     named_only = {
         name
@@ -170,6 +170,12 @@ def field_values(vm: Machine, instance: ObjectValue) -> DictValue:
     names = classes.fields_of(instance.cls)
     containers.put(vm, result, [(n, attributes.get_attribute(vm, instance, n)) for n in names])
     return result
+
+
+def _declaring(cls: Class, field: str) -> Class:
+    """A subclass changes a field's default only if it annotates the field again."""
+    bases = (base for base in classes.lineage_of(cls) if isinstance(base, Class))
+    return next(base for base in bases if field in base.bindings.annotations)
 
 
 def _keyword_only_fields(cls: Class) -> Iterator[str]:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import TypeAlias, cast
 
 from tensortypes.checker.domain.tensors import Tensor
-from tensortypes.checker.domain.unknowns import Lost
+from tensortypes.checker.domain.unknowns import Lost, Reason
 from tensortypes.checker.domain.values import (
     BUFFER,
     CHILDREN,
     UNNAMED,
     UNREGISTERED,
+    DictValue,
     Function,
     OneOf,
     options_of,
@@ -20,7 +21,7 @@ from tensortypes.checker.interpreter.objects import children, classes
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.contracts.backends import need_storage
-from tensortypes.ops.values import Many, ObjectValue, Value, items_of
+from tensortypes.ops.values import ListValue, Many, ObjectValue, Value, items_of
 from tensortypes.spec import dtypes
 from tensortypes.spec.devices import ANY_DEVICE, Device
 from tensortypes.spec.dtypes import COMPLEX, INEXACT, DType
@@ -159,8 +160,11 @@ def move(
             if not calls_base or override.module.writes(override.node).moved:
                 change(vm, module, lambda record: moved(record, dtypes.FLOAT, ANY_DEVICE, None))
             # It overrides what every move goes through, most likely to move these as well.
+            assigned = set().union(*override.module.writes(override.node).changed.values())
             for key, value in list(module.cell.items()):
-                if type(value) is Tensor and not vm.path.record(value).parameter:
+                if isinstance(value, ListValue | DictValue | tuple) and key in assigned:
+                    vm.heap.set(module.cell, key, vm.lost(Reason.VALUE))
+                elif type(value) is Tensor and not vm.path.record(value).parameter:
                     vm.heap.set(module.cell, key, Tensor(each_leaf(value.held, anywhere)))
 
 
