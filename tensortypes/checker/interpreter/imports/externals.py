@@ -61,7 +61,15 @@ _CHANGE_NONETHELESS = (
     *("torch.nn.utils.parametrizations.", "torch.nn.utils.convert_", "torch.optim.swa_utils."),
 )
 
-_PASS_ON = ("builtins.", "collections.", "functools.", "inspect.", "itertools.", "random.")
+_PASS_ON = (
+    "builtins.",
+    "collections.",
+    "functools.",
+    "inspect.",
+    "itertools.",
+    "random.",
+    "torch.fx.",
+)
 _RENAMED = {
     "typing_extensions": "typing",
     "beartype.typing": "typing",

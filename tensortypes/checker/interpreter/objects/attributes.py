@@ -172,6 +172,10 @@ def get_method(vm: Machine, receiver: Value, name: str, count: int) -> Value:
                 escape.forget_overrides(vm, receiver)
     elif isinstance(receiver, Generator | GeneratedManager):
         escape.escape(vm, [receiver])
+    elif isinstance(receiver, OneOf):
+        # The method of any one of them may be the one that runs.
+        cause = getattr(callee, "cause", None)
+        return unknown_values.UnknownMethod(escape.any_part_of(vm, [receiver], cause), name)
     elif isinstance(receiver, ArrayValue) and name == "resize":
         escape.forget_array(vm, receiver)
     elif isinstance(receiver, Class) and name == "register":
