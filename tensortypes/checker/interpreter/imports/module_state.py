@@ -165,7 +165,8 @@ def _plan(module: Module) -> _Plan:
         ordered = {n for n in assigned if bindings.statements[n] != bindings.outermost[n][:1]}
         chosen = set(filter(has_effects, body))
         for node in chosen:
-            ordered |= assigned & module.mentions(node).variables
+            variables = module.mentions(node).variables
+            ordered |= assigned if "globals" in variables else assigned & variables
         if chosen:
             ordered |= assigned & module.deferred_writes.declared
         for name in assigned - ordered if ordered else ():

@@ -186,7 +186,8 @@ def _call_unmodelled(vm: Machine, name: str, arguments: Arguments) -> Value:
             escape.forget_effects(vm, value)
     else:
         hand_over(vm, values)
-    if name.startswith(_SHOWN_AS_TENSOR_OPERATIONS) and vm.frame.node is not vm.frame.discarded:
+    shown = name.startswith(_SHOWN_AS_TENSOR_OPERATIONS) and not passes_on
+    if shown and vm.frame.node is not vm.frame.discarded:
         return coverage.unknown_result(vm, cause, values, False)
     among = escape.any_part_of(vm, values).among if passes_on else ()
     return Lost(cause, any(map(coverage.may_be_tensor, values)), among)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tensortypes.checker.domain.copying import Copier
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.unknowns import Lost
 from tensortypes.checker.domain.values import (
@@ -11,6 +12,7 @@ from tensortypes.checker.domain.values import (
     TEXT,
     UNNAMED,
     Content,
+    OneOf,
     PartlyKnownSequence,
     options_of,
 )
@@ -108,6 +110,20 @@ def add_unnamed(vm: Machine, owner: ObjectValue, value: Value) -> None:
     vm.heap.set(owner.cell, OPEN, True)
     earlier = sequences.content_of(vm, owner.cell.get(UNNAMED, ()))
     vm.heap.set(owner.cell, UNNAMED, sequences.concatenated(vm, earlier, (value,)))
+
+
+def singled_out(vm: Machine, content: Content, index: Value, item: Value) -> Value:
+    """An item that is picked by its position, where one object may describe many of them.
+
+    It is that object or a copy, so that a change to it is not taken to hold for all the others.
+    A `forward` is spared the cost, since it only runs its layers.
+    """
+    if type(item) is not ObjectValue or type(index) is not int or not isinstance(content, Many):
+        return item
+    described = content.middle if isinstance(content, PartlyKnownSequence) else content.element
+    if item is not described or getattr(vm.frame.function, "name", "") == "forward":
+        return item
+    return OneOf((item, Copier().copy(item)))
 
 
 def is_building(vm: Machine) -> bool:

@@ -24,7 +24,13 @@ from tensortypes.checker.domain.values import (
 from tensortypes.checker.interpreter import coverage
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import any_one_of, split, value_of
-from tensortypes.checker.interpreter.objects import attributes, classes, escape, unknown_values
+from tensortypes.checker.interpreter.objects import (
+    attributes,
+    children,
+    classes,
+    escape,
+    unknown_values,
+)
 from tensortypes.checker.interpreter.operations import containers, rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import (
@@ -72,10 +78,10 @@ def _get_item(vm: Machine, owner: Value, index: Value) -> Value:
         case DictValue():
             return containers.get(vm, owner, index)
         case ListValue():
-            item = item_of(vm, sequences.content_of(vm, owner), index)
+            item = item_of(vm, content := sequences.content_of(vm, owner), index)
             if isinstance(index, Slice) and isinstance(item, tuple | Many | OpenShape):
                 return ListValue(item)
-            return item
+            return children.singled_out(vm, content, index, item)
         case TorchSize() if isinstance(index, int) and not -len(owner) <= index < len(owner):
             message = f"needs an axis of the shape {spell_shape(owner)}, got index {index}"
             enforcement.report(vm, "indexing", Mismatch("shape", message))

@@ -117,9 +117,10 @@ def remove(vm: Machine, self: ObjectValue, *key: Value) -> Value:
 
 @model(*_of(_LISTS, "__getitem__"))
 def get_item(vm: Machine, self: ObjectValue, index: Value) -> Value:
-    item = subscripts.item_of(vm, children.column(vm, self, 1), index)
+    modules = children.column(vm, self, 1)
+    item = subscripts.item_of(vm, modules, index)
     if not isinstance(index, Slice):
-        return item
+        return children.singled_out(vm, modules, index, item)
     assert isinstance(self.cls, External | Class)
     part = construction.blank(vm, self.cls)
     pairs = subscripts.item_of(vm, children.pairs_of(vm, self), index)
