@@ -166,8 +166,9 @@ def _value_of(vm: Machine, flag: str, name: str, options: Mapping[str, Value]) -
 
     def option(words: str, no: Value, yes: Value) -> Choice:
         test = Test(OPTION, vm.site, (f"{words} is not given", f"{words} is given"))
-        # Every parser of a run reads the same command line.
-        first = vm.assigned.setdefault(("flag", words), Choice(test, False, True, vm.site))
+        # Every parser reads the same command line, also one that ran when a module was imported.
+        first = vm.frame.module.values.setdefault((words, 0), Choice(test, False, True, vm.site))
+        first = vm.assigned.setdefault(("flag", words), first)
         return Choice(cast("Choice", first).test, no, yes, vm.site)
 
     if action in _CONSTANT_ACTIONS:
