@@ -1,0 +1,3 @@
+from _cfg import cfg
+
+final = cfg.merge(8)

@@ -1,0 +1,3 @@
+import os
+
+WIDTH = 8 if os.environ.get("TT_MODE") == "wide" else 4

@@ -1,0 +1,5 @@
+width = 8
+
+
+def build():
+    return 8

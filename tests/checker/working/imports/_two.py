@@ -1,0 +1,3 @@
+SIZES = [4]
+FIRST = len(SIZES)
+last = SIZES.pop()

@@ -1,0 +1,4 @@
+import torch
+import _counter
+
+torch.zeros(_counter.next_size()).view(8)
