@@ -10,7 +10,7 @@ from tensortypes.checker.domain.values import MISSING, Function, ModuleName, Sco
 from tensortypes.checker.index.bindings import imported_name
 from tensortypes.checker.index.modules import Module
 from tensortypes.checker.interpreter.imports import externals, module_state
-from tensortypes.checker.interpreter.objects import attributes
+from tensortypes.checker.interpreter.objects import attributes, stores
 from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import UNKNOWN, External, Value
@@ -130,7 +130,7 @@ def forget_dotted(vm: Machine, target: str) -> None:
         owner = ModuleName(vm.checked) if own else import_module(vm, vm.frame.module, first, 0)
         for part in parts[:-1]:
             owner = attributes.get_attribute(vm, owner, part)
-        attributes.set_attribute(vm, owner, parts[-1], vm.lost(Reason.ESCAPE))
+        stores.set_attribute(vm, owner, parts[-1], vm.lost(Reason.ESCAPE))
 
 
 def _holds_tensors(value: Value) -> bool:

@@ -1,7 +1,6 @@
-"""Reading and writing attributes."""
+"""Reading attributes."""
 
 import ast
-from functools import partial
 
 from tensortypes.checker.calls.registry import MODELS
 from tensortypes.checker.domain.joining import join_all
@@ -9,8 +8,6 @@ from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.types import ANY, Declared
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
-    BUFFER,
-    BUILT,
     CHILDREN,
     DECLARED,
     ESCAPED,
@@ -18,10 +15,7 @@ from tensortypes.checker.domain.values import (
     ITEMS,
     MISSING,
     OPEN,
-    SITE,
     TEXT,
-    UNREGISTERED,
-    VOLATILE,
     Choice,
     Class,
     Descriptor,
@@ -47,8 +41,8 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.index.writes import CHANGES_CONTENT
 from tensortypes.checker.interpreter import exceptions
-from tensortypes.checker.interpreter.annotations import enforcement, from_annotation, reading
-from tensortypes.checker.interpreter.branching import any_one_of, split
+from tensortypes.checker.interpreter.annotations import from_annotation, reading
+from tensortypes.checker.interpreter.branching import split
 from tensortypes.checker.interpreter.imports import externals, names
 from tensortypes.checker.interpreter.objects import (
     children,
@@ -93,8 +87,8 @@ _KINDS: dict[type, str] = {
     Manager: "contextlib.AbstractContextManager",
 }
 _BEHAVIOUR = (Function, Descriptor, External, Wrapped)
-_ON_ITEMS = ("builtins.dict.", "builtins.list.")
-_TABLES = ("_parameters", "_buffers", "_forward_hooks", "_forward_pre_hooks")
+ON_ITEMS = ("builtins.dict.", "builtins.list.")
+TABLES = ("_parameters", "_buffers", "_forward_hooks", "_forward_pre_hooks")
 _VIEWS = ("__dict__", "_modules")
 
 
@@ -249,7 +243,7 @@ def _undefined(vm: Machine, owner: ObjectValue, name: str, held: Value) -> Value
         return owner.cls
     if name in _VIEWS:
         return vm.invoke(External(f"builtins.object.{name}"), owner)
-    if name in _TABLES or type(owner.cls) is External:
+    if name in TABLES or type(owner.cls) is External:
         # What is done to a part that we have no model of is done to its owner.
         return Lost(Cause(Reason.VALUE, vm.site), among=(owner,))
     hook = classes.find_member(owner.cls, "__getattr__")
@@ -301,7 +295,7 @@ def bound(vm: Machine, member: Value, instance: Value, cls: Value) -> Value:
         case External(name) if External(name.rpartition(".")[0]) in classes.lineage_of(cls):
             if name == "torch.autograd.Function.apply":
                 return Method(cls, member)
-            if name.startswith(_ON_ITEMS) and isinstance(instance, ObjectValue):
+            if name.startswith(ON_ITEMS) and isinstance(instance, ObjectValue):
                 return Method(instance.cell.get(ITEMS, UNKNOWN), member)
             if name.endswith(".__init__") and instance is not MISSING and _resets_itself(cls, name):
                 return Wrapped("torch.nn.Module._init_and_reset", instance, member)
@@ -336,127 +330,6 @@ def _resets_itself(cls: Value, initialiser: str) -> bool:
     return classes.find_member(base, "reset_parameters") is not MISSING and (
         type(classes.find_member(cls, "reset_parameters")) is Function
     )
-
-
-def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
-    owner = usable(vm.path.pick(owner))
-    if isinstance(owner, ObjectValue):
-        hook = classes.find_member(owner.cls, "__setattr__")
-        if hook is MISSING or (type(hook) is External and not hook.name.startswith(_ON_ITEMS)):
-            set_unhooked(vm, owner, name, value)
-        else:
-            vm.invoke(bound(vm, hook, owner, owner.cls), name, value)
-    elif isinstance(owner, Choice):
-        split(vm, lambda vm, chosen: set_attribute(vm, chosen, name, value), owner)
-    elif isinstance(owner, OneOf):
-        any_one_of(
-            vm, [partial(_set_on_option, vm, option, name, value) for option in owner.options]
-        )
-    elif isinstance(owner, Class):
-        vm.heap.set(owner.cell, name, value)
-    elif isinstance(owner, ModuleName):
-        names.set_global(vm, owner.module, name, value)
-    elif isinstance(owner, External):
-        externals.patch(vm, owner, name, value)
-    elif isinstance(owner, Tensor) and name == "data":
-        placement.set_data(vm, owner, value)
-    elif isinstance(owner, Unknown):
-        unknown_values.set_attribute(vm, owner, name, value)
-    elif isinstance(owner, ArrayValue) and name in ("shape", "dtype"):
-        escape.forget_array(vm, owner)
-    elif isinstance(owner, Function) and name == "__name__":
-        vm.heap.set(vm.assigned, (owner, name), value)
-    elif isinstance(owner, Record):
-        # A record cannot be changed, so from here on it stands for an unknown value.
-        vm.heap.set(vm.assigned, owner, True)
-        escape.store_in_unknown(vm, value)
-
-
-def _set_on_option(vm: Machine, owner: Value, name: str, value: Value) -> tuple[bool, Value]:
-    set_attribute(vm, owner, name, value)
-    return True, None
-
-
-def set_unhooked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
-    member = classes.find_member(owner.cls, name)
-    if isinstance(member, Descriptor) and member.kind == "property":
-        vm.invoke(member.setter, owner, value)
-    elif type(member) is ObjectValue and classes.has_member(member.cls, "__set__"):
-        call_method(vm, member, "__set__", owner, value)
-        if name in owner.cell:
-            # It is still read through the descriptor.
-            vm.heap.set(owner.cell, name, vm.lost(Reason.VALUE))
-    elif name == "__dict__":
-        escape.for_good(vm, [owner, value])
-    elif name in ("_modules", *_TABLES) and classes.is_module(owner.cls):
-        escape.escape(vm, [owner, value])
-    elif name == "__class__":
-        escape.forget_class(vm, owner)
-    else:
-        if type(old := owner.cell.get(name)) is Tensor and type(value) is Tensor:
-            # A plain tensor can only replace one made by `nn.Buffer`, and is a buffer too.
-            plain = vm.path.record(old).parameter and not vm.path.record(value).parameter
-            if plain and classes.is_module(owner.cls):
-                vm.heap.set(owner.cell, (BUFFER, name), True)
-        store(vm, owner, name, checked(vm, owner, name, value))
-
-
-def checked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> Value:
-    """The value, held to the attribute's annotation."""
-    declared = owner.cell.get((DECLARED, name))
-    if declared is None:
-        type_ = classes.declared_type(vm, owner.cls, name)
-        if type_ is ANY or not reading.constrains(vm, type_):
-            return value
-        declared = Declared(f"self.{name}", type_, enforcement.matcher_for(vm, {"self": owner}))
-    return enforcement.check_stored(vm, declared, value)
-
-
-def store(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
-    cell = owner.cell
-    if BUILT in cell and cell.get(name) is not None and vm.frame.receiver is not owner:
-        vm.note_alteration(owner)
-    if name[:2] == "__" != name[-2:]:
-        _note_private_writer(vm, owner, name)
-    if VOLATILE in cell or (VOLATILE, name) in cell:
-        escape.store_in_unknown(vm, value)
-    elif not (CHILDREN in cell and children.adopt(vm, owner, name, value)):
-        if type(value) is ObjectValue and cell.get(name, MISSING) is None:
-            # A submodule takes its place in the order when it is set, not with its placeholder.
-            vm.heap.set(cell, name, MISSING)
-        vm.heap.set(cell, name, value)
-
-
-def store_unregistered(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
-    """Write straight to `__dict__`, where a module does not look for its parts."""
-    member = classes.find_member(owner.cls, name)
-    if isinstance(member, Descriptor) and member.kind == "property":
-        # It is still read through the property.
-        escape.forget_parts(vm, owner, {name})
-    elif isinstance(value, ObjectValue | Tensor) and classes.is_module(owner.cls):
-        vm.heap.set(owner.cell, (UNREGISTERED, name), True)
-        vm.heap.set(owner.cell, name, value)
-    else:
-        store(vm, owner, name, value)
-
-
-def _note_private_writer(vm: Machine, owner: ObjectValue, name: str) -> None:
-    """Each class has a `__name` of its own. Where two of them use one, it is not followed."""
-    writer = vm.frame.function and vm.frame.function.owner
-    if owner.cell.get((SITE, name), writer) is not writer:
-        escape.forget_parts(vm, owner, {name})
-    vm.heap.set(owner.cell, (SITE, name), writer)
-
-
-def delete_attribute(vm: Machine, owner: Value, name: str) -> None:
-    if isinstance(owner := vm.path.pick(owner), ObjectValue):
-        if CHILDREN in owner.cell and name not in owner.cell:
-            children.remove(vm, owner, name)
-        for key in (name, (BUFFER, name), (UNREGISTERED, name)):
-            if key in owner.cell:
-                vm.heap.set(owner.cell, key, MISSING)
-    else:
-        set_attribute(vm, owner, name, UNKNOWN)
 
 
 def _of_kind(vm: Machine, kind: str, owner: Value, name: str) -> Value:

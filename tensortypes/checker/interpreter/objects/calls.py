@@ -35,6 +35,7 @@ from tensortypes.checker.interpreter.objects import (
     construction,
     escape,
     functions,
+    stores,
     unknown_values,
 )
 from tensortypes.checker.interpreter.operations import aliasing, rules
@@ -116,7 +117,7 @@ def hand_over(vm: Machine, values: list[Value]) -> None:
         elif isinstance(value, Class | ModuleName | External) and isinstance(following, str):
             # As `mock.patch.object` does, it may replace the attribute of that name.
             if following.isidentifier() and _has_attribute(value, following):
-                attributes.set_attribute(vm, value, following, vm.lost(Reason.ESCAPE))
+                stores.set_attribute(vm, value, following, vm.lost(Reason.ESCAPE))
         elif isinstance(following, Function) and exceptions.is_exception_class(value):
             # As `assertRaises` does, it calls the function and expects it to fail.
             vm.recorder.reached[following.node] = following.module

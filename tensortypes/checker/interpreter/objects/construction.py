@@ -25,7 +25,7 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.annotations import enforcement, reading
-from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape
+from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape, stores
 from tensortypes.checker.interpreter.operations import comparisons, containers
 from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
@@ -152,7 +152,7 @@ def fill_fields(vm: Machine, instance: ObjectValue, cls: Class, arguments: Argum
     hooked = not frozen and type(classes.find_member(instance.cls, "__setattr__")) is Function
     for name in fields:
         described = isinstance(defaults[name], Descriptor | ObjectValue) and not frozen
-        write = attributes.set_attribute if hooked or described else attributes.store
+        write = stores.set_attribute if hooked or described else stores.store
         write(vm, instance, name, given[name])
     finish = classes.find_member(instance.cls, "__post_init__")
     if finish is not MISSING:

@@ -20,7 +20,7 @@ from tensortypes.checker.domain.values import (
     usable,
 )
 from tensortypes.checker.interpreter import coverage
-from tensortypes.checker.interpreter.objects import attributes, classes
+from tensortypes.checker.interpreter.objects import classes, stores
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
@@ -193,7 +193,7 @@ class RuleContext(Context):
                 )
             elif value is UNKNOWN and self.lost:
                 value = Lost(self.lost.cause)
-            attributes.store(self.vm, original, name, self.abstract(value))
+            stores.store(self.vm, original, name, self.abstract(value))
 
     def register_buffer(self, owner: ObjectValue, name: str, tensor: Value) -> None:
         self.vm.heap.set(owner.cell, (BUFFER, name), True)

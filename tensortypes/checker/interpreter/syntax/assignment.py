@@ -10,7 +10,7 @@ from tensortypes.checker.interpreter import exceptions, observing
 from tensortypes.checker.interpreter.annotations import enforcement, reading
 from tensortypes.checker.interpreter.branching import split
 from tensortypes.checker.interpreter.imports import names
-from tensortypes.checker.interpreter.objects import attributes, escape
+from tensortypes.checker.interpreter.objects import attributes, escape, stores
 from tensortypes.checker.interpreter.operations import (
     containers,
     operators,
@@ -43,7 +43,7 @@ def assign(vm: Machine, target: ast.expr, value: Value, source: ast.expr | None 
         operands = vm.frame.operands
         owner = vm.evaluate(target.value)
         vm.frame.node, vm.frame.operands = source or target, operands
-        attributes.set_attribute(vm, owner, target.attr, value)
+        stores.set_attribute(vm, owner, target.attr, value)
     elif type(target) is ast.Subscript:
         owner = vm.evaluate(target.value)
         index = vm.evaluate(target.slice)
@@ -103,7 +103,7 @@ def delete(vm: Machine, target: ast.expr) -> None:
     if isinstance(target, ast.Name):
         names.bind(vm, target.id, UNKNOWN)
     elif isinstance(target, ast.Attribute):
-        attributes.delete_attribute(vm, vm.evaluate(target.value), target.attr)
+        stores.delete_attribute(vm, vm.evaluate(target.value), target.attr)
     elif isinstance(target, ast.Subscript):
         owner = vm.evaluate(target.value)
         index = rules.resolved(vm, vm.path.settle(vm.evaluate(target.slice)))

@@ -11,7 +11,7 @@ from tensortypes.checker.domain.unknowns import Cause, Reason, Setting
 from tensortypes.checker.domain.values import ESCAPED, ITEMS, MISSING, TEXT, Choice, Class, present
 from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.imports import externals
-from tensortypes.checker.interpreter.objects import attributes, escape
+from tensortypes.checker.interpreter.objects import attributes, escape, stores
 from tensortypes.checker.interpreter.operations import containers, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import CLASSES, MORE
@@ -141,7 +141,7 @@ def parse_args(
         )
         if name not in given and namespace is not None and preset is not MISSING:
             value = Joiner(vm.facts).value(present(preset), UNKNOWN)
-        attributes.set_attribute(vm, parsed, name, value)
+        stores.set_attribute(vm, parsed, name, value)
     return parsed
 
 

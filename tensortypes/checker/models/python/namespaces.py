@@ -22,7 +22,7 @@ from tensortypes.checker.index.modules import Module
 from tensortypes.checker.index.source import parse_source
 from tensortypes.checker.index.writes import ITEM
 from tensortypes.checker.interpreter.imports import import_effects, names
-from tensortypes.checker.interpreter.objects import attributes, escape
+from tensortypes.checker.interpreter.objects import attributes, escape, stores
 from tensortypes.checker.models.python.system import FileText
 from tensortypes.checker.state.machine import Frame, Machine, Unreachable
 from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Record, Value
@@ -76,7 +76,7 @@ def set_item(vm: Machine, view: Record, name: Value, value: Value) -> None:
     elif isinstance(owner, ModuleName):
         names.set_global(vm, _home(vm, owner.module), name, value)
     elif isinstance(owner, ObjectValue):
-        attributes.store_unregistered(vm, owner, name, value)
+        stores.store_unregistered(vm, owner, name, value)
 
 
 @model(*_of("update"))

@@ -34,6 +34,7 @@ from tensortypes.checker.interpreter.objects import (
     escape,
     instances,
     placement,
+    stores,
     unknown_values,
 )
 from tensortypes.checker.interpreter.operations import comparisons, containers
@@ -160,7 +161,7 @@ def hasattr_(vm: Machine, owner: Value, name: str) -> Value:
 def store_plainly(vm: Machine, self: Value, name: Value, value: Value) -> None:
     is_part = isinstance(value, ObjectValue | Tensor) and isinstance(name, str) and name
     if is_part and isinstance(self, ObjectValue) and classes.is_module(self.cls):
-        attributes.store_unregistered(vm, self, str(name), value)
+        stores.store_unregistered(vm, self, str(name), value)
     else:
         store_attribute(vm, self, name, value)
 
@@ -168,7 +169,7 @@ def store_plainly(vm: Machine, self: Value, name: Value, value: Value) -> None:
 @model("nn.Module.__setattr__", inspects=2)
 def store_attribute(vm: Machine, self: Value, name: Value, value: Value) -> None:
     if isinstance(self, ObjectValue) and isinstance(name, str) and name:
-        attributes.set_unhooked(vm, self, name, value)
+        stores.set_unhooked(vm, self, name, value)
     else:
         setattr_(vm, self, name, value)
 
@@ -176,7 +177,7 @@ def store_attribute(vm: Machine, self: Value, name: Value, value: Value) -> None
 @model("builtins.setattr", inspects=2)
 def setattr_(vm: Machine, self: Value, name: Value, value: Value) -> None:
     if isinstance(name, str) and name:
-        attributes.set_attribute(vm, self, name, value)
+        stores.set_attribute(vm, self, name, value)
     elif isinstance(self, ObjectValue) and getattr(vm.frame.function, "name", "") == "__init__":
         # A constructor that computes a name may replace a setting, but it adds its layers.
         if not isinstance(value, ObjectValue | Tensor):

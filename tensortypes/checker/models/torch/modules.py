@@ -30,6 +30,7 @@ from tensortypes.checker.interpreter.objects import (
     classes,
     escape,
     placement,
+    stores,
 )
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state.machine import Machine
@@ -118,7 +119,7 @@ def register_buffer(
         if isinstance(tensor, Unknown):
             tensor = Tensor(unknown_tensor(), getattr(tensor, "cause", None))
         vm.heap.set(self.cell, (BUFFER, name), True)
-        attributes.store(vm, self, name, attributes.checked(vm, self, name, tensor))
+        stores.store(vm, self, name, stores.checked(vm, self, name, tensor))
     else:
         vm.heap.set(self.cell, OPEN, True)
         for key in [] if children.is_building(vm) else list(self.cell):
@@ -136,7 +137,7 @@ def add_module(
     if CHILDREN in self.cell and not isinstance(value, Tensor):
         children.put(vm, self, name, value)
     elif isinstance(name, str) and name:
-        attributes.store(vm, self, name, value)
+        stores.store(vm, self, name, value)
     else:
         if not children.is_building(vm):
             escape.escape(vm, [self])
@@ -301,7 +302,7 @@ def vector_to_parameters(vm: Machine, vec: Value, parameters: Value) -> None:
 def swap_tensors(vm: Machine, t1: Value, t2: Value) -> None:
     first, second = (Tensor(t.held) if isinstance(t, Tensor) else UNKNOWN for t in (t1, t2))
     for tensor, value in ((t1, second), (t2, first)):
-        attributes.set_attribute(vm, tensor, "data", value)
+        stores.set_attribute(vm, tensor, "data", value)
 
 
 @model("torch.utils.hooks.RemovableHandle.remove")

@@ -20,7 +20,7 @@ from tensortypes.checker.domain.values import (
     Wrapped,
 )
 from tensortypes.checker.interpreter.branching import each_leaf
-from tensortypes.checker.interpreter.objects import attributes, classes, placement
+from tensortypes.checker.interpreter.objects import attributes, classes, placement, stores
 from tensortypes.checker.interpreter.operations import comparisons, containers, rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import MORE, layer
@@ -53,7 +53,7 @@ layer(*_PARALLEL)
 
 @model(*(f"{name}.__init__" for name in _PARALLEL))
 def parallel(vm: Machine, self: ObjectValue, module: Value, *args: Value, **options: Value) -> None:
-    attributes.store(vm, self, "module", module)
+    stores.store(vm, self, "module", module)
     if isinstance(module, ObjectValue) and _DISTRIBUTED not in classes.lineage_of(self.cls):
         # With one GPU, DataParallel moves the module there.
         vm.invoke(attributes.get_attribute(vm, module, "to"), device=ANY_DEVICE)
