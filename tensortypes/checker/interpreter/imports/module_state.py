@@ -16,7 +16,15 @@ from tensortypes.checker import limits
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.reachability import cells_in
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
-from tensortypes.checker.domain.values import MISSING, Function, ModuleName, Scope, present
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Function,
+    Generator,
+    ModuleName,
+    Scope,
+    Stream,
+    present,
+)
 from tensortypes.checker.index.bindings import (
     DEFINITIONS,
     imported_name,
@@ -71,6 +79,10 @@ def as_imported(vm: Machine, module: Module, name: str, seen: tuple[Module, ...]
         else:
             module.values[name] = UNKNOWN  # which is what an import cycle sees
             value = lasting(vm, module, partial(_bound_value, name))
+        last = module.bindings.statements[name][-1]
+        later = (star for star in module.bindings.stars if star.lineno > last.lineno)
+        if type(last) is ast.Assign and any(star_source(vm, module, s, name) for s in later):
+            value = Lost(Cause(Reason.SHARED, None, name))
         module.values[name] = value = _whenever_imported(module, name, value)
         return value
     for star in _likely_stars(module, name) if module not in seen else ():
@@ -86,6 +98,19 @@ def as_imported(vm: Machine, module: Module, name: str, seen: tuple[Module, ...]
             module.values[name] = value
             return value
     return MISSING
+
+
+def star_source(vm: Machine, importer: Module, star: ast.stmt, name: str) -> Module | None:
+    """The module that `from module import *` names, if it binds and exports the name."""
+    assert isinstance(star, ast.ImportFrom)
+    if name[0] == "_" or (star.level == 0 and externals.is_external(star.module or "")):
+        return None
+    source = vm.loader.find(importer, star.module or "", star.level)
+    if source is None:
+        return None
+    importer.uses.add(source)
+    vm.uses.add(source)
+    return source if name in source.bindings.statements and _is_exported(source, name) else None
 
 
 def effects_of(vm: Machine, module: Module) -> Effects | None:
@@ -140,7 +165,8 @@ def _plan(module: Module) -> _Plan:
         ordered = {n for n in assigned if bindings.statements[n] != bindings.outermost[n][:1]}
         chosen = set(filter(has_effects, body))
         for node in chosen:
-            ordered |= assigned & module.mentions(node).variables
+            variables = module.mentions(node).variables
+            ordered |= assigned if "globals" in variables else assigned & variables
         if chosen:
             ordered |= assigned & module.deferred_writes.declared
         for name in assigned - ordered if ordered else ():
@@ -196,7 +222,8 @@ def _whenever_imported(module: Module, name: str, value: Value) -> Value:
     """The importing of other modules may have called this one's functions, as decorators do."""
     if isinstance(value, Function | External | ModuleName):
         return value
-    if name in module.deferred_writes.declared and not isinstance(value, bool):
+    spent = isinstance(value, Stream | Generator)
+    if spent or (name in module.deferred_writes.declared and not isinstance(value, bool)):
         return Lost(Cause(Reason.SHARED, None, name))
     return distrust.after_any_call(
         module, name, value, lambda cell, key, new: cell.__setitem__(key, new)

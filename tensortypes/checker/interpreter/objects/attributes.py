@@ -1,7 +1,6 @@
-"""Reading and writing attributes."""
+"""Reading attributes."""
 
 import ast
-from functools import partial
 
 from tensortypes.checker.calls.registry import MODELS
 from tensortypes.checker.domain.joining import join_all
@@ -9,20 +8,22 @@ from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.types import ANY, Declared
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
-    BUILT,
     CHILDREN,
     DECLARED,
     ESCAPED,
+    INTERCEPTED,
     ITEMS,
     MISSING,
     OPEN,
-    VOLATILE,
+    TEXT,
     Choice,
     Class,
     Descriptor,
     DictValue,
     Entries,
     Function,
+    GeneratedManager,
+    Generator,
     Manager,
     Member,
     Method,
@@ -38,9 +39,10 @@ from tensortypes.checker.domain.values import (
     present,
     usable,
 )
+from tensortypes.checker.index.writes import CHANGES_CONTENT
 from tensortypes.checker.interpreter import exceptions
-from tensortypes.checker.interpreter.annotations import enforcement, from_annotation, reading
-from tensortypes.checker.interpreter.branching import any_one_of, split
+from tensortypes.checker.interpreter.annotations import from_annotation, reading
+from tensortypes.checker.interpreter.branching import split
 from tensortypes.checker.interpreter.imports import externals, names
 from tensortypes.checker.interpreter.objects import (
     children,
@@ -85,7 +87,8 @@ _KINDS: dict[type, str] = {
     Manager: "contextlib.AbstractContextManager",
 }
 _BEHAVIOUR = (Function, Descriptor, External, Wrapped)
-_ON_ITEMS = ("builtins.dict.", "builtins.list.")
+ON_ITEMS = ("builtins.dict.", "builtins.list.")
+TABLES = ("_parameters", "_buffers", "_forward_hooks", "_forward_pre_hooks")
 _VIEWS = ("__dict__", "_modules")
 
 
@@ -103,18 +106,22 @@ def get_attribute(vm: Machine, owner: Value, name: str) -> Value:
             return unknown_values.attribute_of(vm, owner, name)
         case Choice():
             return split(vm, get_attribute, usable(vm.path.pick(owner)), name)
+        case Record() if vm.assigned and owner in vm.assigned:
+            return escape.any_part_of(vm, [owner])
         case Record():
             return (
                 owner.fields[name]
                 if name in owner.fields
                 else _of_kind(vm, owner.kind, owner, name)
             )
+        case ModuleName() if name == "__dict__":
+            return vm.invoke(External("builtins.vars"), owner)
         case ModuleName(module):
             return names.module_member(vm, module, name)
         case Class():
             member = classes.find_member(owner, name)
             if member is MISSING:
-                return owner.node.name if name in ("__name__", "__qualname__") else UNKNOWN
+                return owner.node.name if name == "__name__" else UNKNOWN
             return present(bound(vm, member, MISSING, owner))
         case Super(after, receiver):
             return _inherited(vm, after, receiver, name)
@@ -123,7 +130,8 @@ def get_attribute(vm: Machine, owner: Value, name: str) -> Value:
             keywords = Entries(dict(given.kwargs.items()), UNKNOWN if given.more else MISSING)
             return DictValue(keywords) if name == "keywords" else parts.get(name, UNKNOWN)
         case Function() if name == "__name__":
-            return owner.name
+            # A nested function is often a wrapper, which takes the name of what it wraps.
+            return TEXT if owner.scope or (owner, name) in vm.assigned else owner.name
         case Member():
             return {"name": owner.name, "value": owner.value}.get(name, UNKNOWN)
         case OneOf():
@@ -153,6 +161,20 @@ def get_method(vm: Machine, receiver: Value, name: str, count: int) -> Value:
         elif OPEN in receiver.cell or not classes.is_understood(receiver.cls):
             # Each of torch's own methods that casts or moves a module has a model.
             placement.forget(vm, receiver)
+            drives = vm.frame.receiver is not receiver or name in CHANGES_CONTENT
+            if drives and not classes.is_module(receiver.cls):
+                escape.forget_overrides(vm, receiver)
+    elif isinstance(receiver, Generator | GeneratedManager):
+        escape.escape(vm, [receiver])
+    elif isinstance(receiver, OneOf):
+        # The method of any one of them may be the one that runs.
+        cause = getattr(callee, "cause", None)
+        return unknown_values.UnknownMethod(escape.any_part_of(vm, [receiver], cause), name)
+    elif isinstance(receiver, ArrayValue) and name == "resize":
+        escape.forget_array(vm, receiver)
+    elif isinstance(receiver, Class) and name == "register":
+        # An abstract class takes another as its subclass.
+        vm.heap.set(receiver.cell, OPEN, True)
     return callee
 
 
@@ -165,13 +187,22 @@ def has_method(owner: ObjectValue | Record, name: str) -> bool:
 def call_method(vm: Machine, owner: ObjectValue | Record, name: str, *args: Value) -> Value:
     """Call a special method, such as `__len__`, which Python looks up on the class."""
     if isinstance(owner, Record):
-        return vm.invoke(_of_kind(vm, owner.kind, owner, name), *args)
+        altered = vm.assigned and owner in vm.assigned
+        return vm.invoke(UNKNOWN if altered else _of_kind(vm, owner.kind, owner, name), *args)
     member = classes.find_member(owner.cls, name)
     return vm.invoke(present(bound(vm, member, owner, owner.cls)), *args)
 
 
 def look_up(vm: Machine, owner: ObjectValue, name: str) -> Value:
     """An object's attribute. It is or may be missing only where that is known."""
+    if INTERCEPTED in owner.cell:
+        hook = classes.find_member(owner.cls, "__getattribute__")
+        if not any(frame.function is hook for frame in vm.frames):
+            return vm.invoke(hook, owner, name)
+    return look_up_unhooked(vm, owner, name)
+
+
+def look_up_unhooked(vm: Machine, owner: ObjectValue, name: str) -> Value:
     cell = owner.cell
     value = cell.get(name, MISSING)
     if value is MISSING and CHILDREN in cell:
@@ -212,7 +243,8 @@ def _undefined(vm: Machine, owner: ObjectValue, name: str, held: Value) -> Value
         return owner.cls
     if name in _VIEWS:
         return vm.invoke(External(f"builtins.object.{name}"), owner)
-    if name in ("_parameters", "_buffers"):
+    if name in TABLES or type(owner.cls) is External:
+        # What is done to a part that we have no model of is done to its owner.
         return Lost(Cause(Reason.VALUE, vm.site), among=(owner,))
     hook = classes.find_member(owner.cls, "__getattr__")
     if isinstance(hook, Function) and not any(frame.function is hook for frame in vm.frames):
@@ -246,7 +278,7 @@ def _inherited(vm: Machine, after: Value, receiver: Value, name: str) -> Value:
     else:
         member = classes.find_member(cls, name, after)
     if member is MISSING:
-        plain = name in ("__setattr__", "__init_subclass__")
+        plain = name in ("__setattr__", "__getattribute__", "__init_subclass__")
         return Method(receiver, External(f"builtins.object.{name if plain else '_inherited'}"))
     return present(bound(vm, member, receiver if cls is not receiver else MISSING, cls))
 
@@ -263,8 +295,10 @@ def bound(vm: Machine, member: Value, instance: Value, cls: Value) -> Value:
         case External(name) if External(name.rpartition(".")[0]) in classes.lineage_of(cls):
             if name == "torch.autograd.Function.apply":
                 return Method(cls, member)
-            if name.startswith(_ON_ITEMS) and isinstance(instance, ObjectValue):
+            if name.startswith(ON_ITEMS) and isinstance(instance, ObjectValue):
                 return Method(instance.cell.get(ITEMS, UNKNOWN), member)
+            if name.endswith(".__init__") and instance is not MISSING and _resets_itself(cls, name):
+                return Wrapped("torch.nn.Module._init_and_reset", instance, member)
             static = name in RULES and RULES[name][0].parameters.positional[:1] != ("self",)
             return member if static or instance is MISSING else Method(instance, member)
         case Descriptor("staticmethod", function):
@@ -290,75 +324,12 @@ def bound(vm: Machine, member: Value, instance: Value, cls: Value) -> Value:
     return member
 
 
-def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
-    owner = usable(vm.path.pick(owner))
-    if isinstance(owner, ObjectValue):
-        hook = classes.find_member(owner.cls, "__setattr__")
-        if hook is MISSING or type(hook) is External:
-            set_unhooked(vm, owner, name, value)
-        else:
-            vm.invoke(bound(vm, hook, owner, owner.cls), name, value)
-    elif isinstance(owner, Choice):
-        split(vm, lambda vm, chosen: set_attribute(vm, chosen, name, value), owner)
-    elif isinstance(owner, OneOf):
-        any_one_of(
-            vm, [partial(_set_on_option, vm, option, name, value) for option in owner.options]
-        )
-    elif isinstance(owner, Class):
-        vm.heap.set(owner.cell, name, value)
-    elif isinstance(owner, ModuleName):
-        names.set_global(vm, owner.module, name, value)
-    elif isinstance(owner, External):
-        externals.patch(vm, owner, name, value)
-    elif isinstance(owner, Tensor) and name == "data":
-        placement.set_data(vm, owner, value)
-    elif isinstance(owner, Unknown):
-        unknown_values.set_attribute(vm, owner, name, value)
-
-
-def _set_on_option(vm: Machine, owner: Value, name: str, value: Value) -> tuple[bool, Value]:
-    set_attribute(vm, owner, name, value)
-    return True, None
-
-
-def set_unhooked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
-    member = classes.find_member(owner.cls, name)
-    if isinstance(member, Descriptor) and member.kind == "property":
-        vm.invoke(member.setter, owner, value)
-    elif name in ("__dict__", "__class__"):
-        escape.escape(vm, [owner, value])
-    else:
-        store(vm, owner, name, checked(vm, owner, name, value))
-
-
-def checked(vm: Machine, owner: ObjectValue, name: str, value: Value) -> Value:
-    """The value, held to the attribute's annotation."""
-    declared = owner.cell.get((DECLARED, name))
-    if declared is None:
-        type_ = classes.declared_type(vm, owner.cls, name)
-        if type_ is ANY or not reading.constrains(vm, type_):
-            return value
-        declared = Declared(f"self.{name}", type_, enforcement.matcher_for(vm, {"self": owner}))
-    return enforcement.check_stored(vm, declared, value)
-
-
-def store(vm: Machine, owner: ObjectValue, name: str, value: Value) -> None:
-    cell = owner.cell
-    if BUILT in cell and cell.get(name) is not None and vm.frame.receiver is not owner:
-        vm.note_alteration(owner)
-    if (VOLATILE, name) in cell:
-        escape.store_in_unknown(vm, value)
-    elif not (CHILDREN in cell and children.adopt(vm, owner, name, value)):
-        vm.heap.set(cell, name, value)
-
-
-def delete_attribute(vm: Machine, owner: Value, name: str) -> None:
-    if isinstance(owner := vm.path.pick(owner), ObjectValue):
-        if CHILDREN in owner.cell and name not in owner.cell:
-            vm.heap.set(owner.cell, CHILDREN, UNKNOWN)
-        vm.heap.set(owner.cell, name, MISSING)
-    else:
-        set_attribute(vm, owner, name, UNKNOWN)
+def _resets_itself(cls: Value, initialiser: str) -> bool:
+    """Whether this `__init__` of a layer ends by calling a `reset_parameters` of the program's."""
+    base = External(initialiser.rpartition(".")[0])
+    return classes.find_member(base, "reset_parameters") is not MISSING and (
+        type(classes.find_member(cls, "reset_parameters")) is Function
+    )
 
 
 def _of_kind(vm: Machine, kind: str, owner: Value, name: str) -> Value:

@@ -7,13 +7,14 @@ from tensortypes.checker.domain.values import (
     Content,
     DictValue,
     Entries,
+    Function,
     Stream,
     options_of,
     present,
     usable,
 )
 from tensortypes.checker.interpreter.branching import each_leaf
-from tensortypes.checker.interpreter.objects import children, construction, placement
+from tensortypes.checker.interpreter.objects import children, classes, construction, placement
 from tensortypes.checker.interpreter.operations import containers, sequences, subscripts
 from tensortypes.checker.interpreter.syntax import loops
 from tensortypes.checker.state.machine import Machine
@@ -23,14 +24,17 @@ from tensortypes.ops.values import (
     Cell,
     External,
     ListValue,
+    Many,
     ObjectValue,
     Slice,
     Unknown,
     Value,
+    items_of,
 )
 
 _LISTS = ("nn.Sequential", "nn.ModuleList", "nn.ParameterList")
 _DICTS = ("nn.ModuleDict", "nn.ParameterDict")
+_PARAMETER_DICT = External("torch.nn.ParameterDict")
 layer(*_LISTS, *_DICTS)
 
 
@@ -57,7 +61,8 @@ def forward(vm: Machine, self: ObjectValue, input: Value) -> Value:
         vm.heap.set(flow, "value", vm.invoke(module, flow["value"]))
         return True
 
-    modules = children.column(vm, self, 1)
+    own_order = type(classes.find_member(self.cls, "__iter__")) is Function
+    modules = self if own_order else children.column(vm, self, 1)
     if isinstance(modules, tuple):
         for module in modules:
             vm.budget.step()
@@ -81,9 +86,10 @@ def extend(vm: Machine, self: ObjectValue, modules: Value) -> Value:
     names = children.column(vm, self, 0)
     if isinstance(added, tuple) and isinstance(names, tuple):
         pairs = tuple((str(len(names) + index), _registered(m)) for index, m in enumerate(added))
-        children.replace_all(
-            vm, self, sequences.concatenated(vm, children.pairs_of(vm, self), pairs)
-        )
+        # A slice keeps its names, so a new child may take the place of an old one.
+        clashes = names[-1:] != (str(len(names) - 1),) and any(name in names for name, _ in pairs)
+        whole = sequences.concatenated(vm, children.pairs_of(vm, self), pairs)
+        children.replace_all(vm, self, UNKNOWN if clashes else whole)
     else:
         children.renumber(vm, self, sequences.concatenated(vm, children.column(vm, self, 1), added))
     return self
@@ -102,7 +108,8 @@ def insert(vm: Machine, self: ObjectValue, index: Value, module: Value) -> Value
     return self
 
 
-@model(*_of(_LISTS, "pop", "__delitem__"), *_of(_DICTS, "pop", "clear"))
+@model(*_of(_LISTS, "pop", "__delitem__", "__imul__"))
+@model(*_of(_DICTS, "pop", "__delitem__", "clear", "popitem"))
 def remove(vm: Machine, self: ObjectValue, *key: Value) -> Value:
     children.replace_all(vm, self, UNKNOWN)
     return UNKNOWN
@@ -110,12 +117,17 @@ def remove(vm: Machine, self: ObjectValue, *key: Value) -> Value:
 
 @model(*_of(_LISTS, "__getitem__"))
 def get_item(vm: Machine, self: ObjectValue, index: Value) -> Value:
-    item = subscripts.item_of(vm, children.column(vm, self, 1), index)
+    modules = children.column(vm, self, 1)
+    item = subscripts.item_of(vm, modules, index)
     if not isinstance(index, Slice):
-        return item
+        return children.singled_out(vm, modules, index, item)
     assert isinstance(self.cls, External | Class)
     part = construction.blank(vm, self.cls)
-    children.renumber(vm, part, sequences.content_of(vm, item))
+    pairs = subscripts.item_of(vm, children.pairs_of(vm, self), index)
+    if isinstance(pairs, tuple) and External("torch.nn.Sequential") in classes.lineage_of(self.cls):
+        children.replace_all(vm, part, pairs)
+    else:
+        children.renumber(vm, part, sequences.content_of(vm, item))
     return part
 
 
@@ -133,7 +145,10 @@ def set_item(vm: Machine, self: ObjectValue, index: Value, module: Value) -> Non
 @model(*_of(_LISTS, "__add__"))
 def add(vm: Machine, self: ObjectValue, other: Value) -> Value:
     whole = get_item(vm, self, Slice(None, None, None))
-    return extend(vm, whole, other) if isinstance(whole, ObjectValue) else UNKNOWN
+    if not isinstance(whole, ObjectValue):
+        return UNKNOWN
+    children.renumber(vm, whole, children.column(vm, whole, 1))
+    return extend(vm, whole, other)
 
 
 @model(*_of(_LISTS + _DICTS, "__len__"))
@@ -143,17 +158,17 @@ def length(vm: Machine, self: ObjectValue) -> Value:
 
 @model(*_of(_LISTS, "__iter__"), *_of(_DICTS, "values"))
 def values_(vm: Machine, self: ObjectValue) -> Value:
-    return Stream(children.column(vm, self, 1))
+    return Stream(children.column_of(_in_order(vm, self), 1))
 
 
 @model(*_of(_DICTS, "__iter__", "keys"))
 def keys(vm: Machine, self: ObjectValue) -> Value:
-    return Stream(children.column(vm, self, 0))
+    return Stream(children.column_of(_in_order(vm, self), 0))
 
 
 @model(*_of(_DICTS, "items"))
 def items(vm: Machine, self: ObjectValue) -> Value:
-    return Stream(children.pairs_of(vm, self))
+    return Stream(_in_order(vm, self))
 
 
 @model(*_of(_DICTS, "__init__", "update"))
@@ -182,6 +197,16 @@ def get_named(vm: Machine, self: ObjectValue, key: Value) -> Value:
 @model(*_of(_DICTS, "__setitem__"), inspects=2)
 def set_named(vm: Machine, self: ObjectValue, key: Value, module: Value) -> None:
     children.put(vm, self, key, _registered(module))
+
+
+def _in_order(vm: Machine, container: ObjectValue) -> Content:
+    """A ParameterDict sorts a plain dict but not an ordered one, and we do not tell them apart."""
+    pairs = children.pairs_of(vm, container)
+    if isinstance(pairs, tuple) and _PARAMETER_DICT in classes.lineage_of(container.cls):
+        names = [*map(str, items_of(children.column_of(pairs, 0)) or ())]
+        if names != sorted(names):
+            return Many(sequences.element_of(vm, pairs), len(pairs))
+    return pairs
 
 
 def _registered(item: Value) -> Value:

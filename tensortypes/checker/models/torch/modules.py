@@ -13,13 +13,25 @@ from tensortypes.checker.domain.values import (
     OPEN,
     DictValue,
     Entries,
+    Function,
+    Method,
     OneOf,
+    Partial,
     Spread,
+    Wrapped,
     options_of,
 )
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import each_leaf, under_each_outcome
-from tensortypes.checker.interpreter.objects import attributes, calls, children, escape, placement
+from tensortypes.checker.interpreter.objects import (
+    attributes,
+    calls,
+    children,
+    classes,
+    escape,
+    placement,
+    stores,
+)
 from tensortypes.checker.interpreter.operations import rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.contracts.backends import need_device_string
@@ -38,6 +50,14 @@ CLASSES["torch.nn.Module"] = ()
 @model("nn.Module.__init__", inspects=0)
 def init(vm: Machine, self: Value, *args: Value, **keywords: Value) -> None:
     return None
+
+
+@model("nn.Module._init_and_reset", inspects=0)
+def init_and_reset(
+    vm: Machine, self: ObjectValue, initialiser: Value, /, *args: Value, **keywords: Value
+) -> None:
+    vm.call(initialiser, passed_on((self, *args), keywords))
+    attributes.call_method(vm, self, "reset_parameters")
 
 
 @model("nn.Module.__call__", inspects=1)
@@ -99,9 +119,12 @@ def register_buffer(
         if isinstance(tensor, Unknown):
             tensor = Tensor(unknown_tensor(), getattr(tensor, "cause", None))
         vm.heap.set(self.cell, (BUFFER, name), True)
-        attributes.store(vm, self, name, attributes.checked(vm, self, name, tensor))
+        stores.store(vm, self, name, stores.checked(vm, self, name, tensor))
     else:
         vm.heap.set(self.cell, OPEN, True)
+        for key in [] if children.is_building(vm) else list(self.cell):
+            if (BUFFER, key) in self.cell:
+                vm.heap.set(self.cell, key, vm.lost(Reason.VALUE, tensor=True))
 
 
 @model(
@@ -114,8 +137,10 @@ def add_module(
     if CHILDREN in self.cell and not isinstance(value, Tensor):
         children.put(vm, self, name, value)
     elif isinstance(name, str) and name:
-        attributes.store(vm, self, name, value)
+        stores.store(vm, self, name, value)
     else:
+        if not children.is_building(vm):
+            escape.escape(vm, [self])
         children.add_unnamed(vm, self, value)
 
 
@@ -168,16 +193,37 @@ for _name in ("cpu", "cuda", "xpu"):
     _register_move(_name, None, devices.parse_device(_name))
 
 
+@model("nn.Module._apply")
+def convert(vm: Machine, self: ObjectValue, fn: Value, recurse: Value = True) -> Value:
+    placement.forget(vm, self)
+    return self
+
+
 @model("nn.Module.train")
 def train(vm: Machine, self: ObjectValue, mode: Value = True) -> Value:
-    for module in placement.modules_in(vm, self):
+    waiting, seen = [self], {self}
+    for module in waiting:
+        if module is not self and _overrides(module, "train"):
+            vm.invoke(attributes.get_attribute(vm, module, "train"), mode)
+            continue
         vm.heap.set(module.cell, "training", mode)
+        below = [part for part in placement.submodules_of(vm, module) if part not in seen]
+        seen.update(below)
+        waiting += below
+    vm.budget.steps += len(seen) // 2
     return self
 
 
 @model("nn.Module.eval")
 def eval_(vm: Machine, self: ObjectValue) -> Value:
+    if _overrides(self, "train"):
+        return vm.invoke(attributes.get_attribute(vm, self, "train"), False)
     return train(vm, self, False)
+
+
+def _overrides(module: ObjectValue, method: str) -> bool:
+    member = module.cell.get(method) or classes.find_member(module.cls, method)
+    return isinstance(member, Function | Method | Wrapped | Partial)
 
 
 @model("nn.Module.requires_grad_", "nn.Module.share_memory")
@@ -194,6 +240,9 @@ def unchanged(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -
     ),
 )
 def harmless(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    """The module stays as it is, but a hook that is given here may run at any time."""
+    for value in (*args, *keywords.values()):
+        escape.forget_effects(vm, value)
     return UNKNOWN
 
 
@@ -203,11 +252,17 @@ def load_state_dict(
 ) -> Value:
     if assign is not False:
         placement.forget(vm, self)
+    for module in placement.modules_in(vm, self):
+        for name in ("_load_from_state_dict", "set_extra_state"):
+            if _overrides(module, name):
+                escape.forget_effects(vm, attributes.get_attribute(vm, module, name))
     return UNKNOWN
 
 
 @model("nn.Module.state_dict")
 def state_dict(vm: Machine, self: ObjectValue, *args: Value, **keywords: Value) -> Value:
+    if keywords.get("keep_vars", False) is not False:
+        return escape.any_part_of(vm, [self])
     return DictValue(Entries({}, Tensor(unknown_tensor(), Cause(Reason.VALUE, vm.site))))
 
 
@@ -225,6 +280,29 @@ def _register_hooks(name: str, before: bool) -> None:
 
 _register_hooks("register_forward_hook", False)
 _register_hooks("register_forward_pre_hook", True)
+
+
+@model(*(f"torch.nn.modules.module.register_module_forward{kind}_hook" for kind in ("", "_pre")))
+def register_global_hook(vm: Machine, hook: Value, **options: Value) -> Value:
+    """From here on, no call of a module is known to do what its `forward` does."""
+    escape.forget_effects(vm, hook)
+    vm.heap.set(vm.assigned, calls.MODULE_CALL, UNKNOWN)
+    return UNKNOWN
+
+
+@model("torch.nn.utils.vector_to_parameters")
+def vector_to_parameters(vm: Machine, vec: Value, parameters: Value) -> None:
+    """They take the vector's dtype and device."""
+    any_one = sequences.element_of(vm, sequences.content_of(vm, parameters))
+    for tensor in (any_one, *any_one.aliases()) if isinstance(any_one, Tensor) else ():
+        vm.mutate(tensor, each_leaf(tensor.held, placement.anywhere))
+
+
+@model("torch.utils.swap_tensors")
+def swap_tensors(vm: Machine, t1: Value, t2: Value) -> None:
+    first, second = (Tensor(t.held) if isinstance(t, Tensor) else UNKNOWN for t in (t1, t2))
+    for tensor, value in ((t1, second), (t2, first)):
+        stores.set_attribute(vm, tensor, "data", value)
 
 
 @model("torch.utils.hooks.RemovableHandle.remove")
