@@ -142,7 +142,7 @@ def test_the_proposal(folder, name):
 
 
 def test_the_proposals_pass_check(folder):
-    assert main(["check", str(folder)]) == 0
+    assert main(["check", "--no-cache", str(folder)]) == 0
 
 
 def with_run_time_checks(text):

@@ -193,7 +193,7 @@ def test_a_dtype_that_another_branch_passes_is_admitted(written):
 
 
 def test_check_passes_also_in_a_file_that_did_not_run(folder):
-    assert main(["check", str(folder)]) == 0
+    assert main(["check", "--no-cache", str(folder)]) == 0
 
 
 def test_the_real_run_passes_under_the_import_hook(folder):
