@@ -73,7 +73,7 @@ class Many(Abstract):
 class ArrayValue(Abstract):
     """A NumPy array or scalar. Its dtype goes by torch's name for it.
 
-    `number` is the value of an integer scalar, where that is known. `is_scalar` is set if it is
+    `number` is the value of a scalar, where that is a known int. `is_scalar` is set if it is
     certainly not an `ndarray`.
     """
 

@@ -3,14 +3,15 @@
 import ast
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 from tensortypes.checker.calls.registry import model
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost
-from tensortypes.checker.domain.values import FLOAT, Content, usable
-from tensortypes.checker.interpreter.operations import comparisons, operators, sequences
+from tensortypes.checker.domain.values import FLOAT, Arguments, Content, usable
+from tensortypes.checker.interpreter.operations import comparisons, operators, rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import constant
 from tensortypes.ops.values import UNKNOWN, ArrayValue, External, OpenShape, Scalar, Value
@@ -26,7 +27,6 @@ from tensortypes.spec.sizes import (
 )
 from tensortypes.spec.tensors import numel
 
-NUMBER = FLOAT
 _REAL_FUNCTIONS = (
     *("sqrt", "log", "log2", "log10", "log1p", "exp", "pow", "erf", "fabs"),
     *("sin", "cos", "tan", "tanh", "atan", "atan2", "hypot"),
@@ -93,6 +93,23 @@ def floor(vm: Machine, value: Value) -> Value:
 @model("math.ceil")
 def ceil(vm: Machine, value: Value) -> Value:
     return _rounded(vm, value, math.ceil, True)
+
+
+def _register_numpy_rounding(name: str, exactly: Callable[[Machine, Value], Value]) -> None:
+    """Its result is a float, whose value is kept for the `int()` that mostly follows."""
+
+    @model(f"np.{name}")
+    def rounded(vm: Machine, *args: Value, **keywords: Value) -> Value:
+        result = rules.apply(vm, f"numpy.{name}", Arguments(list(args), keywords))
+        if len(args) == 1 and isinstance(args[0], float | int | Sym | Scalar):
+            whole = exactly(vm, args[0])
+            if isinstance(result, ArrayValue) and isinstance(whole, int | Sym):
+                return replace(result, number=whole)
+        return result
+
+
+_register_numpy_rounding("floor", floor)
+_register_numpy_rounding("ceil", ceil)
 
 
 @model("builtins.round")
@@ -167,7 +184,7 @@ def _extreme(
     if any(isinstance(item, Scalar | float) for item in content) and all(
         isinstance(item, int | float | Sym | Scalar) for item in content
     ):
-        general = FLOAT if all(type(item) not in (int, Sym) for item in content) else NUMBER
+        general = FLOAT
     return _computed(lambda *items: function(items), content, general)
 
 

@@ -5,6 +5,7 @@ from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Cause, Reason, Setting
 from tensortypes.checker.domain.values import (
     BOOL,
+    CHILDREN,
     ESCAPED,
     MISSING,
     OPEN,
@@ -39,6 +40,7 @@ from tensortypes.checker.interpreter.objects import (
 )
 from tensortypes.checker.interpreter.operations import comparisons, containers
 from tensortypes.checker.models.python import namespaces
+from tensortypes.checker.models.torch.layer_members import may_be_layer_member
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import CLASSES, MORE, PROPERTIES
 from tensortypes.ops.values import UNKNOWN, External, ListValue, ObjectValue, Unknown, Value
@@ -151,10 +153,33 @@ def hasattr_(vm: Machine, owner: Value, name: str) -> Value:
     def answer(value: Value) -> Value:
         if value is MISSING:
             return False
+        if value is UNKNOWN and _is_plain_layer(owner) and not _is_set(owner, name):
+            return BOOL if may_be_layer_member(name) else False
         vague = isinstance(value, Unknown) and (name not in owner.cell or ESCAPED in owner.cell)
         return BOOL if vague or may_be_missing(value) else True
 
     return each_leaf(attributes.look_up(vm, owner, name), answer)
+
+
+def _is_set(owner: ObjectValue, name: str) -> bool:
+    return name in owner.cell or classes.find_member(owner.cls, name) is not MISSING
+
+
+def _is_plain_layer(owner: ObjectValue) -> bool:
+    """Whether all its attributes were seen being set, but for those of a layer that it extends."""
+    return (
+        owner.cell.keys().isdisjoint((OPEN, ESCAPED, CHILDREN))
+        and not isinstance(classes.find_member(owner.cls, "__getattr__"), Function)
+        and all(
+            isinstance(base, Class)
+            or (
+                isinstance(base, External)
+                and base.name in CLASSES
+                and base.name.startswith("torch.nn.")
+            )
+            for base in classes.lineage_of(owner.cls)
+        )
+    )
 
 
 @model("builtins.object.__setattr__", inspects=2)
