@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import pairwise
 from typing import cast
 
 from tensortypes.checker import limits
@@ -117,9 +118,20 @@ def _registered_pairs(vm: Machine, module: ObjectValue) -> Content:
     ]
     pairs = tuple(pair for pair in held if any(map(children.may_be_module, options_of(pair[1]))))
     vague = any(not all(type(o) is ObjectValue for o in options_of(value)) for _, value in pairs)
-    # Branches may have set them in different orders.
-    vague = vague or sum(isinstance(value, OneOf) for _, value in pairs) > 1
+    vague = vague or _order_varies([value for _, value in pairs])
     return Many((TEXT, _any_part(vm, module))) if vague or OPEN in cell else pairs
+
+
+def _order_varies(parts: list[Value]) -> bool:
+    """Whether some branch made these submodules in another order than they are listed in."""
+    varied = [part.options for part in parts if isinstance(part, OneOf)]
+    return any(
+        type(first) is ObjectValue
+        and type(second) is ObjectValue
+        and first.cell.born > second.cell.born
+        for earlier, later in pairwise(varied)
+        for first, second in zip(earlier, later, strict=False)
+    )
 
 
 def _children_first(
