@@ -58,6 +58,10 @@ class Context(ABC):
     def report(self, mismatch: Mismatch) -> None:
         """Report an error and carry on, as for `tensor-strict`."""
 
+    @abstractmethod
+    def axes_may_be_one(self) -> bool:
+        """Whether to allow for a named axis of size 1. A rule that asks runs under each answer."""
+
     def need_dtype(self, wanted: DType, /, **tensors: TensorValue | None) -> None:
         for name, tensor in tensors.items():
             if tensor is not None and not tensor.dtype.overlaps(wanted):

@@ -69,6 +69,13 @@ class Many(Abstract):
     length: Size | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Prefix(Many):
+    """A tuple that holds `items`, or only the first few of them."""
+
+    items: tuple["Value", ...] = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class ArrayValue(Abstract):
     """A NumPy array or scalar. Its dtype goes by torch's name for it.

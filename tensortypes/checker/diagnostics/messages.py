@@ -8,6 +8,7 @@ from tensortypes.checker.analysis import Failure, Place
 from tensortypes.checker.calls.titles import title_of
 from tensortypes.checker.diagnostics.verdicts import Verdict
 from tensortypes.checker.domain.conditions import Test
+from tensortypes.checker.domain.environment import SHORT_AXES
 from tensortypes.checker.index.modules import Site
 from tensortypes.checker.report import Edit, Span
 from tensortypes.spec.dtypes import DType
@@ -38,7 +39,10 @@ def failure_of(
     finding, mismatch = verdict.finding, verdict.finding.mismatch
     assert mismatch is not None
     asked = [
-        (sites[test], test.wording[outcome]) for test, outcome in verdict.witness if test in sites
+        (sites[test], test.wording[outcome])
+        for test, outcome in verdict.witness
+        # It goes without saying that a named axis may be longer than 1.
+        if test in sites and test is not SHORT_AXES
     ]
     asked.sort(key=lambda pair: (pair[0].node.lineno if pair[0] else 0, pair[1]))
     notes = [f"when {words}" + (f" ({site})" if site else "") for site, words in asked]

@@ -11,7 +11,7 @@ from tensortypes.checker.domain.values import (
     OneOf,
     PartlyKnownSequence,
 )
-from tensortypes.ops.values import UNKNOWN, ListValue, Many, ObjectValue, Value
+from tensortypes.ops.values import UNKNOWN, ListValue, Many, ObjectValue, Prefix, Value
 
 _MOST_PARTS = 20_000
 
@@ -67,10 +67,12 @@ class Copier:
             case PartlyKnownSequence(element, length, head, middle, tail):
                 ends = tuple(map(copy, head)), copy(middle), tuple(map(copy, tail))
                 return PartlyKnownSequence(copy(element), length, *ends)
+            case Prefix(element, length, items):
+                return Prefix(copy(element), length, tuple(map(copy, items)))
             case Many(element, length):
                 return Many(copy(element), length)
-            case Entries(items, rest):
-                return Entries({key: copy(item) for key, item in items.items()}, copy(rest))
+            case Entries(entries, rest):
+                return Entries({key: copy(item) for key, item in entries.items()}, copy(rest))
             case Method(receiver, callee):
                 return Method(copy(receiver), callee)
         return value

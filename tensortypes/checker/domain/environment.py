@@ -22,3 +22,5 @@ BACKENDS["xpu"].exclude(BACKENDS["mps"])
 SEVERAL_GPUS: Final = option("torch.cuda.device_count()", "is below 2", "is above 1")
 SEVERAL_GPUS.implied.append((BACKENDS["cuda"], True))
 TRAINING: Final = option("the module", "is in evaluation mode", "is in training mode")
+SHORT_AXES: Final = option("a named axis", "is longer than 1", "may have size 1")
+"""Asked by operations such as `squeeze`, whose result is of another form on an axis of size 1."""

@@ -24,7 +24,7 @@ from tensortypes.checker.domain.values import (
     Stream,
     Wrapped,
 )
-from tensortypes.ops.values import Cell, ListValue, Many, ObjectValue, Record, Value
+from tensortypes.ops.values import Cell, ListValue, Many, ObjectValue, Prefix, Record, Value
 
 _Parts = dict[type, Callable[[Any], Iterable[Value]]]
 
@@ -50,6 +50,7 @@ _DATA: _Parts = {
     Entries: lambda value: (*value.items.values(), value.rest),
     Record: lambda value: (*value.fields.values(), *value.hidden.values()),
     PartlyKnownSequence: lambda value: (*value.head, value.middle, *value.tail),
+    Prefix: lambda value: (value.element, *value.items),
     Many: lambda value: (value.element,),
     **dict.fromkeys((Stream, Spread), lambda value: (value.content,)),
     Lost: lambda value: value.among,

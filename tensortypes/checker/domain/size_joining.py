@@ -68,16 +68,20 @@ class SizeJoiner:
         )
         if aligned:
             return tuple(self.axis(a, b) for a, b in zip(left, right, strict=True))
-        tail: Shape = ()
-        for a, b in zip(reversed(left), reversed(right), strict=False):
-            if isinstance(a, Variadic) or isinstance(b, Variadic) or a != b:
-                break
-            tail = (a, *tail)
-        first = left[0] if left else None
-        return (self.axis(first, Variadic()) if isinstance(first, Variadic) else Variadic(), *tail)
+        tail = _shared_start(left[::-1], right[::-1])[::-1]
+        head = _shared_start(left[: len(left) - len(tail)], right[: len(right) - len(tail)])
+        run = next((axis for axis in left if isinstance(axis, Variadic)), Variadic())
+        return (*head, self.axis(run, Variadic()), *tail)
 
     def axis(self, left: Size | Variadic, right: Size | Variadic) -> Size | Variadic:
         if isinstance(left, Variadic) or isinstance(right, Variadic):
             absorbs = self.widened is not None and isinstance(left, Variadic) and not left.name
             return left if left is right or absorbs else Variadic()
         return self.size(left, right)
+
+
+def _shared_start(left: Shape, right: Shape) -> Shape:
+    for count, (a, b) in enumerate(zip(left, right, strict=False)):
+        if isinstance(a, Variadic) or isinstance(b, Variadic) or a != b:
+            return left[:count]
+    return left[: len(right)]

@@ -1,23 +1,23 @@
 """Raising, catching, and code that must run however a block is left."""
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Final, NamedTuple, NoReturn
 
 from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Condition, Test
 from tensortypes.checker.domain.joining import join_all
-from tensortypes.checker.domain.tensors import NARROWED
+from tensortypes.checker.domain.tensors import NARROWED, RECORD
 from tensortypes.checker.domain.values import MISSING, Class, Scope
 from tensortypes.checker.interpreter.branching import Arm, branch, in_doubt
 from tensortypes.checker.interpreter.objects import classes
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.state.findings import Catcher, Finding
 from tensortypes.checker.state.heap import Write
-from tensortypes.checker.state.join_points import JoinPoint
+from tensortypes.checker.state.join_points import JoinPoint, depth_of
 from tensortypes.checker.state.machine import Machine, Target, Unreachable
-from tensortypes.ops.values import External, Unknown, Value
+from tensortypes.ops.values import Cell, External, Unknown, Value
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import next_serial
 
@@ -204,11 +204,18 @@ class _Detour:
 
 def _stop_anywhere(vm: Machine, writes: list[Write], began: int) -> None:
     """The body may have raised after any of its writes."""
+    written: dict[tuple[int, Hashable], tuple[Cell, dict[int, Value]]] = {}
     for cell, key, value in writes:
-        old = cell.get(key, MISSING)
-        if cell.born < began and old is not value and key != NARROWED:
-            held = [v for v in (old, value) if v is not MISSING or type(cell) is not Scope]
-            vm.heap.set(cell, key, join_all(vm.facts, held))
+        if cell.born < began and key != NARROWED:
+            written.setdefault((id(cell), key), (cell, {}))[1][id(value)] = value
+    vm.budget.steps += len(writes) // 4
+    for (_, key), (cell, values) in sorted(written.items(), key=lambda pair: depth_of(pair[0][1])):
+        held = [cell.get(key, MISSING), *values.values()]
+        if type(cell) is Scope:
+            held = [value for value in held if value is not MISSING] or [MISSING]
+        elif key == RECORD and NARROWED in cell:
+            vm.heap.set(cell, NARROWED, MISSING)
+        vm.heap.set(cell, key, join_all(vm.facts, held))
 
 
 def _jumps(vm: Machine) -> int:

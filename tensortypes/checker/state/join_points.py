@@ -129,8 +129,7 @@ class JoinPoint:
         elif joiners:
             tree = _tree_of({number: a.condition for number, a in enumerate(arrivals)})
         cells = {slot: cell for a in arrivals for slot, (cell, _) in a.changes.items()}
-        # Joining two references reads what they refer to, so that is joined first.
-        for slot, cell in sorted(cells.items(), key=lambda pair: pair[0][1] not in _REFERENTS):
+        for slot, cell in sorted(cells.items(), key=lambda pair: depth_of(pair[0][1])):
             key = slot[1]
             before = cell.get(key, MISSING)
             values = [_held(arrival, slot, cell, before) for arrival in arrivals]
@@ -173,7 +172,12 @@ class JoinPoint:
         return joined
 
 
-_REFERENTS = ("content", RECORD, NARROWED)
+_DEPTHS: Final[dict[Hashable, int]] = {RECORD: 0, NARROWED: 0, "content": 1}
+
+
+def depth_of(key: Hashable) -> int:
+    """Joining two references reads what they refer to, so that is joined first."""
+    return _DEPTHS.get(key, 2)
 
 
 def _held(arrival: _Arrival, slot: _Slot, cell: Cell, before: Value) -> Value:

@@ -172,7 +172,7 @@ class Machine(ABC):
     def mutate(self, tensor: Tensor, record: Value) -> None:
         """Change a tensor in place. Whatever may be the same tensor may have changed too."""
         aliases = tensor.aliases() if tensor.sources or tensor.derived else ()
-        self.budget.steps += len(aliases) // 8
+        self.budget.steps += len(aliases) // 2
         for alias in aliases:
             self._overwrite(alias, Joiner(self.facts).value(alias.held, record))
         self._overwrite(tensor, record)

@@ -4,7 +4,7 @@ from tensortypes.ops.coercion import need_int
 from tensortypes.ops.context import Context
 from tensortypes.ops.indexing.subscripts import Item, Picks, read_subscript, selected_shape
 from tensortypes.ops.registry import both, rule
-from tensortypes.ops.shapes.axis_lookup import may_be_one
+from tensortypes.ops.shapes.axis_lookup import may_be_meant_as_one
 from tensortypes.ops.values import UNKNOWN, Scalar, Slice, Value, items_of
 from tensortypes.spec.devices import CPU
 from tensortypes.spec.dtypes import BOOL, INEXACT, INT32, INT64, INTEGER, UINT8
@@ -54,7 +54,7 @@ def setitem(cx: Context, input: TensorValue, index: Value, value: Value, /) -> V
     shape = value.shape
     if Variadic not in map(type, target):
         while len(shape) > len(target) and (
-            isinstance(shape[0], Variadic) or may_be_one(cx, shape[0])
+            isinstance(shape[0], Variadic) or may_be_meant_as_one(cx, shape[0])
         ):
             shape = shape[1:]
     cx.broadcast_to(target, **{"the value": value.but(shape=shape)})

@@ -103,6 +103,13 @@ def may_be_negative(size: Size | Variadic) -> bool:
 
 
 def may_be_one(cx: Context, size: Size) -> bool:
+    """For a rule whose result depends on it. Mistakes that show on a longer axis are still found."""
+    if (is_one := cx.facts.is_equal(size, 1)) is not None:
+        return is_one
+    return may_be_meant_as_one(cx, size) or cx.axes_may_be_one()
+
+
+def may_be_meant_as_one(cx: Context, size: Size) -> bool:
     """A named axis is not meant to be 1, but what is worked out from one, as `H//32`, may be."""
     if (is_one := cx.facts.is_equal(size, 1)) is not None:
         return is_one

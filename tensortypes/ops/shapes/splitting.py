@@ -14,7 +14,7 @@ from tensortypes.ops.shapes.axis_lookup import (
     need_least_rank,
     requested_size,
 )
-from tensortypes.ops.values import UNKNOWN, Many, Slice, Unknown, Value, items_of
+from tensortypes.ops.values import UNKNOWN, Many, Prefix, Slice, Unknown, Value, items_of
 from tensortypes.spec.devices import CPU
 from tensortypes.spec.dtypes import INT64
 from tensortypes.spec.mismatch import Mismatch, wrong_device
@@ -113,8 +113,11 @@ def chunk(cx: Context, input: TensorValue, chunks: Size, dim: int | Unknown = 0)
         return axis.even_pieces(each, chunks)
     if isinstance(axis.size, int) and isinstance(chunks, int):
         return _cut_every(cx, axis, ceil_divide(axis.size, chunks))
-    if chunks == 2 and not may_be_one(cx, axis.size):
-        return axis.pieces([ceil_divide(axis.size, 2), axis.size // 2])
+    if chunks == 2:
+        halves = axis.piece(ceil_divide(axis.size, 2)), axis.piece(axis.size // 2)
+        if may_be_one(cx, axis.size):
+            return Prefix(axis.piece(unknown_size()), items=halves)
+        return halves
     # There may be fewer chunks than were asked for: 4 items make 2 chunks of 2, not 3.
     return axis.uneven_pieces()
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tensortypes.checker.calls.registry import MODELS
+from tensortypes.checker.domain import environment
 from tensortypes.checker.domain.copying import Copier
 from tensortypes.checker.domain.tensors import Tensor, is_informative
 from tensortypes.checker.domain.unknowns import Cause, Lost
@@ -34,6 +35,7 @@ from tensortypes.ops.values import (
     Many,
     ObjectValue,
     OpenShape,
+    Prefix,
     Record,
     Scalar,
     Slice,
@@ -153,6 +155,9 @@ class RuleContext(Context):
             case Record():
                 fields = {key: self.abstract(item, make) for key, item in value.fields.items()}
                 return replace(value, fields=fields)
+            case Prefix(element, length, items):
+                held = tuple(self.abstract(item, make) for item in items)
+                return Prefix(self.abstract(element, make), length, held)
             case Many(element, length):
                 return Many(self.abstract(element, make), length)
             case ListValue():
@@ -210,6 +215,9 @@ class RuleContext(Context):
 
     def report(self, mismatch: Mismatch) -> None:
         self.vm.report(mismatch)
+
+    def axes_may_be_one(self) -> bool:
+        return self._decided(Choice(environment.SHORT_AXES, False, True, self.vm.site)) is not False
 
     def _record(self, tensor: Tensor) -> TensorValue:
         self._decided(tensor.held)

@@ -35,6 +35,7 @@ from tensortypes.ops.values import (
     Many,
     ObjectValue,
     OpenShape,
+    Prefix,
     Record,
     Slice,
     TorchSize,
@@ -124,7 +125,7 @@ def item_of(vm: Machine, content: Content, index: Value) -> Value:
     if isinstance(index, int):
         if isinstance(content, tuple):
             return content[index] if -len(content) <= index < len(content) else UNKNOWN
-        head, tail = _ends(content)
+        head, tail = (content.items, ()) if type(content) is Prefix else _ends(content)
         if 0 <= index < len(head) or -len(tail) <= index < 0:
             return (head if index >= 0 else tail)[index]
     if isinstance(index, Unknown) and not isinstance(content, Many):

@@ -1,0 +1,1 @@
+"""Generated programs, run on real torch and through the checker."""
