@@ -108,7 +108,7 @@ def test_strings_as_keys_and_switches():
         POOLS = {"mean": lambda x: x.mean(1), "none": lambda x: x}
         def f(x: Tensor[Float32, "B T D"], name: str):
             reveal_type(POOLS["MEAN".lower()](x))  # R: "B D"
-            reveal_type(POOLS[name](x))  # R: "... D"
+            reveal_type(POOLS[name](x))  # R: "B ... D"
             reveal_type(getattr(nn, "Flat" + "ten")()(x))  # R: "B T*D"
             reveal_type(getattr(F, "relu")(x))  # R: "B T D"
     """)

@@ -4,9 +4,10 @@ from collections.abc import Collection, Hashable, Iterable
 from typing import Any, cast
 
 from tensortypes.checker.domain.copying import Copier
-from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.tensors import STRAY, Tensor
 from tensortypes.checker.domain.unknowns import Lost, Setting
 from tensortypes.checker.domain.values import (
+    KIN,
     Choice,
     Class,
     DictValue,
@@ -122,6 +123,9 @@ class Renaming(Copier):
         cell = getattr(value, "cell", None)
         if cell is not None and cell.born < self._began:
             return value
+        if cell is not None and (KIN in cell or (type(value) is Tensor and STRAY in cell)):
+            # A copy would forget which other values it may be.
+            raise Unfit
         return super().copy(value)
 
     def rebuilt(self, value: Value) -> Value:

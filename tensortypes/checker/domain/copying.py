@@ -2,7 +2,7 @@
 
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.values import (
-    SOURCES,
+    KIN,
     VOLATILE,
     Choice,
     DictValue,
@@ -29,7 +29,7 @@ def shallow_copy(value: Value) -> Value:
     else:
         return value
     twin.cell.update(value.cell)
-    twin.cell.pop(SOURCES, None)
+    twin.cell.pop(KIN, None)
     twin.cell.pop(VOLATILE, None)
     return twin
 

@@ -1,8 +1,9 @@
 """Taking one item from a sequence of which a single value describes them all."""
 
+from tensortypes.checker.domain.kinship import standing_for
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost
-from tensortypes.checker.domain.values import Choice, DictValue, OneOf, standing_for
+from tensortypes.checker.domain.values import Choice, DictValue, OneOf
 from tensortypes.ops.values import ArrayValue, ListValue, Value
 from tensortypes.spec.bounds import never_negative
 from tensortypes.spec.sizes import Size, Sym, is_named, unknown_int, unknown_size

@@ -1,12 +1,13 @@
 """What two values have in common, where two paths meet."""
 
 import operator
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
 from tensortypes.checker import limits
 from tensortypes.checker.domain.conditions import Test
+from tensortypes.checker.domain.kinship import standing_for
 from tensortypes.checker.domain.likeness import alike, made_alike
 from tensortypes.checker.domain.size_joining import SizeJoiner
 from tensortypes.checker.domain.tensors import RECORD, Tensor
@@ -23,7 +24,7 @@ from tensortypes.checker.domain.values import (
     Stream,
     one_of,
     options_of,
-    standing_for,
+    present,
 )
 from tensortypes.checker.index.modules import Site
 from tensortypes.ops.values import (
@@ -51,10 +52,14 @@ _JOINED = Cause(Reason.JOIN, None)
 
 
 class Joiner(SizeJoiner):
-    """Joins values of any sort. At a loop's head, options since `began` belong to one turn."""
+    """Joins values of any sort.
+
+    At a loop's head, options since `began` belong to one turn, and objects since `entered` were
+    made by the loop.
+    """
 
     depth = 0
-    began = 1 << 62
+    began = entered = 1 << 62
 
     def value(self, left: Value, right: Value) -> Value:
         if left is right:
@@ -78,7 +83,7 @@ class Joiner(SizeJoiner):
             return tuple(self.chosen(test, *pair, site) for pair in zip(no, yes, strict=True))
         if type(no) is Entries and type(yes) is Entries:
             items = {
-                key: self.chosen(test, _entry(no, key), _entry(yes, key), site)
+                key: self.chosen(test, no.at(key), yes.at(key), site)
                 for key in {**no.items, **yes.items}
             }
             return Entries(items, self.rest(no, yes))
@@ -156,12 +161,14 @@ class Joiner(SizeJoiner):
 
     def alternatives(self, left: Value, right: Value) -> Value:
         options = list(options_of(left))
+        if any(isinstance(option, Unknown) for option in (*options, *options_of(right))):
+            return _lost(left, right)
         changed = False
         for new in options_of(right):
             for index, old in enumerate(options):
                 if old is new:
                     break
-                if self.widened is not None and made_alike(old, new):
+                if self.widened is not None and made_alike(old, new) and self.is_of_loop(old):
                     # The later turn started from a wider state, so its object covers both.
                     options[index] = new
                     break
@@ -175,6 +182,9 @@ class Joiner(SizeJoiner):
         if len(real) > limits.ALTERNATIVES or (len(real) > 1 and not all(map(_is_object, real))):
             return _lost(left, right)
         return left if not changed and tuple(options) == options_of(left) else one_of(options)
+
+    def is_of_loop(self, value: Value) -> bool:
+        return not isinstance(value, ObjectValue) or value.cell.born > self.entered
 
     def tensor(self, left: Tensor, right: Tensor) -> Tensor:
         record = self.value(left.held, right.held)
@@ -240,7 +250,7 @@ class Joiner(SizeJoiner):
         items, same = dict(left.items), True
         for key in {**left.items, **right.items}:
             if (old := left.items.get(key, MISSING)) is not right.items.get(key, MISSING):
-                items[key] = self.value(_entry(left, key), _entry(right, key))
+                items[key] = self.value(left.at(key), right.at(key))
                 same = same and items[key] is old
         rest = self.rest(left, right)
         return left if same and rest is left.rest else Entries(items, rest)
@@ -273,6 +283,10 @@ def given(value: Value, test: Test, outcome: bool) -> Value:
 def _lost(left: Value, right: Value) -> Value:
     """An unknown value that remembers the objects which it may be, so that writes reach them."""
     options = options_of(left) + options_of(right)
+    if any(option is MISSING for option in options):
+        # A key or an attribute that may not be there stays so.
+        lost = _lost(*(present(side) for side in (left, right)))
+        return left if options_of(left) == (lost, MISSING) else OneOf((lost, MISSING))
     among: dict[Value, None] = {}
     tensor = False
     for option in options:
@@ -311,10 +325,6 @@ def _elements(content: Content) -> tuple[Value, ...]:
     if isinstance(content, OpenShape):
         return (unknown_int(),)
     return content if isinstance(content, tuple) else (content.element,)
-
-
-def _entry(entries: Entries, key: Hashable) -> Value:
-    return entries.items.get(key, MISSING if entries.rest is MISSING else UNKNOWN)
 
 
 def _scalar_type(value: Value) -> type | None:

@@ -90,6 +90,12 @@ def cells_in(values: Iterable[Value], unshared: bool = False) -> Iterator[Cell]:
             scope = scope.parent
 
 
+def tensors_in(scopes: Iterable[Scope | None], values: Iterable[Value]) -> list[Tensor]:
+    """Every tensor that code with these variables and values can get at."""
+    roots = [*values, *(value for scope in scopes for value in _in_scopes(scope))]
+    return [value for value in _walk(roots, _EVERYTHING) if type(value) is Tensor]
+
+
 def _walk(values: Iterable[Value], table: _Parts, unshared: bool = False) -> Iterator[Value]:
     waiting, seen = list(values), set()
     for value in waiting:

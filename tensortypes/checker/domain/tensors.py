@@ -1,16 +1,18 @@
 """Tensors with identity. Variables hold a `Tensor`, and rules see its record, a `TensorValue`."""
 
-from collections.abc import Iterable
 from typing import Final
 
+from tensortypes.checker.domain.kinship import aliases_of
 from tensortypes.checker.domain.unknowns import Cause
 from tensortypes.ops.values import Abstract, Cell, Value
 from tensortypes.spec.dtypes import NUM
-from tensortypes.spec.tensors import TensorValue
+from tensortypes.spec.tensors import TensorValue, unknown_tensor
 
 RECORD: Final = "record"
 NARROWED: Final = "narrowed"
 """In a tensor's cell, the record with what the current path's tests have shown."""
+STRAY: Final = "stray"
+"""In a tensor's cell, marks an unknown value that turned out to be a tensor."""
 
 
 class Tensor(Abstract):
@@ -48,8 +50,14 @@ class Tensor(Abstract):
 
     def aliases(self) -> list["Tensor"]:
         """The other references that may be this very tensor."""
-        ancestors = _closure([self], "sources")
-        return [tensor for tensor in _closure(ancestors, "derived") if tensor is not self]
+        return aliases_of(self)
+
+
+def taken_for_tensor(cause: Cause | None) -> Tensor:
+    """An unknown value that is used as a tensor. It may be one that is known by another name."""
+    tensor = Tensor(unknown_tensor(), cause)
+    tensor.cell[STRAY] = True
+    return tensor
 
 
 def is_informative(record: TensorValue) -> bool:
@@ -57,14 +65,3 @@ def is_informative(record: TensorValue) -> bool:
     return len(record.dtype.options) < len(NUM.options) and (
         len(record.shape) != 1 or record.rank == 1
     )
-
-
-def _closure(start: Iterable[Tensor], link: str) -> list[Tensor]:
-    found = dict.fromkeys(start)
-    waiting = list(found)
-    for tensor in waiting:
-        for other in getattr(tensor, link):
-            if other not in found:
-                found[other] = None
-                waiting.append(other)
-    return waiting

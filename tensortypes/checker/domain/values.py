@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from typing import Final, TypeAlias, TypeVar
+from typing import Final, TypeAlias
 
 from tensortypes.checker.domain.conditions import Test
 from tensortypes.checker.index.bindings import Bindings
@@ -28,8 +28,6 @@ FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Content: TypeAlias = tuple[Value, ...] | Many | OpenShape
 Consumer: TypeAlias = Callable[[Value], bool]
 """Takes one item of an iteration, and says whether the path goes on."""
-
-_Container = TypeVar("_Container", ListValue, "DictValue")
 
 
 class Missing(Abstract):
@@ -62,7 +60,7 @@ class Slot(IntEnum):
     HOOKS = auto()  # a module's forward hooks
     ITEMS = auto()  # the list or dict behind an instance of a subclass of one
     DECLARED = auto()  # the annotation that values stored here must meet
-    SOURCES = auto()  # the lists or dicts of which this one stands for any
+    KIN = auto()  # the links to the lists or dicts that may be this very one
     VOLATILE = auto()  # a callback may change this at any time
     SITE = auto()  # the line and column that constructed the object
     BUILT = auto()  # the serial at which its constructor returned
@@ -76,7 +74,7 @@ BUFFER: Final = Slot.BUFFER
 HOOKS: Final = Slot.HOOKS
 ITEMS: Final = Slot.ITEMS
 DECLARED: Final = Slot.DECLARED
-SOURCES: Final = Slot.SOURCES
+KIN: Final = Slot.KIN
 VOLATILE: Final = Slot.VOLATILE
 SITE: Final = Slot.SITE
 BUILT: Final = Slot.BUILT
@@ -272,6 +270,12 @@ class Entries(Abstract):
     items: Mapping[Hashable, Value]
     rest: Value = MISSING
 
+    def at(self, key: Hashable) -> Value:
+        """The key's value, which is missing where the key may not be there."""
+        if key in self.items or self.rest is MISSING:
+            return self.items.get(key, MISSING)
+        return OneOf((UNKNOWN, MISSING))
+
 
 class DictValue(Abstract):
     __slots__ = ("cell",)
@@ -362,11 +366,6 @@ class TypeAliasValue(Abstract):
     value: ast.expr
     module: Module
     scope: Scope | None
-
-
-def standing_for(stand_in: _Container, *sources: _Container) -> _Container:
-    stand_in.cell[SOURCES] = sources
-    return stand_in
 
 
 def options_of(value: Value) -> tuple[Value, ...]:

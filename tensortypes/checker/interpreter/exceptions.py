@@ -10,14 +10,14 @@ from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Condition, Test
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.tensors import NARROWED, RECORD
 from tensortypes.checker.domain.values import MISSING, Class, Scope
-from tensortypes.checker.interpreter.branching import Arm, branch, in_doubt
+from tensortypes.checker.interpreter.branching import Arm, any_one_of, branch, in_doubt
 from tensortypes.checker.interpreter.objects import classes
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.state.findings import Catcher, Finding
 from tensortypes.checker.state.heap import Write
 from tensortypes.checker.state.join_points import JoinPoint, depth_of
 from tensortypes.checker.state.machine import Machine, Target, Unreachable
-from tensortypes.ops.values import Cell, External, Unknown, Value
+from tensortypes.ops.values import UNKNOWN, Cell, External, Unknown, Value
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import next_serial
 
@@ -58,6 +58,14 @@ def fail(vm: Machine, exception: str) -> NoReturn:
     """The expression raises this built-in exception."""
     throw(vm, External(f"builtins.{exception}"))
     raise Unreachable
+
+
+def may_fail(vm: Machine, exception: str) -> None:
+    """If a handler expects this exception here, it may be what keeps the program from going on."""
+    raised = External(f"builtins.{exception}")
+    if any(c.swallows and catches(c.classes, raised) for c in vm.catchers):
+        throw(vm, raised)
+        vm.path.assume(Test(OPAQUE, vm.site).has(True))
 
 
 def leave_program(vm: Machine) -> NoReturn:
@@ -190,8 +198,62 @@ class Interception:
 
 
 def finally_(vm: Machine, block: Callable[[], bool], clean_up: Callable[[], bool]) -> bool:
+    """Run the clean-up on each way out of the block but an exception."""
+
+    def guarded() -> bool:
+        vm.clean_ups.append((vm.frames[:], clean_up))
+        try:
+            return block()
+        finally:
+            vm.clean_ups.pop()
+
     interception = Interception(vm)
-    return interception.run(block) and clean_up() and interception.resume()
+    return interception.run(guarded) and clean_up() and interception.resume()
+
+
+def also_on_failure(
+    vm: Machine, block: Callable[[], bool], clean_up: Callable[[], bool], jumps: bool = False
+) -> bool:
+    """As `finally_`, and after an exception too where the program may go on from that.
+
+    It may if there is a handler further out, or if the clean-up `jumps`, as by `return`.
+    """
+
+    def pass_on() -> bool:
+        if clean_up():
+            throw(vm, UNKNOWN)
+        return False
+
+    if not (vm.catchers or jumps):
+        return finally_(vm, block, clean_up)
+    body = partial(finally_, vm, block, clean_up)
+    return attempt(vm, body, [Handler(EVERYTHING, pass_on)], swallows=jumps)
+
+
+def abandoning(vm: Machine, kept: int, target: Target) -> Target:
+    """A way out of a generator's consumer. The generator has all but `kept` of the clean-ups.
+
+    They run at once if nothing else holds the generator, and later or never otherwise.
+    """
+    pending = vm.clean_ups[kept:]
+
+    def close() -> tuple[bool, Value]:
+        outer = vm.frames, vm.frame, vm.clean_ups
+        vm.clean_ups = vm.clean_ups[:kept]
+        try:
+            for frames, clean_up in reversed(pending):
+                vm.frames, vm.frame = frames[:], frames[-1]
+                if not clean_up():
+                    return False, None
+            return True, None
+        finally:
+            vm.frames, vm.frame, vm.clean_ups = outer
+
+    def leave(value: Value) -> None:
+        any_one_of(vm, [close, lambda: (True, None)])
+        target.jump(*() if value is MISSING else (value,))
+
+    return _Detour(leave) if pending else target
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -215,7 +277,7 @@ def _stop_anywhere(vm: Machine, writes: list[Write], began: int) -> None:
             held = [value for value in held if value is not MISSING] or [MISSING]
         elif key == RECORD and NARROWED in cell:
             vm.heap.set(cell, NARROWED, MISSING)
-        vm.heap.set(cell, key, join_all(vm.facts, held))
+        vm.heap.set(cell, key, join_all(vm.facts, held), alone=True)
 
 
 def _jumps(vm: Machine) -> int:

@@ -3,15 +3,17 @@
 from collections.abc import Hashable
 from typing import Final, TypeAlias
 
+from tensortypes.checker.domain.kinship import Kin, aliases_of
 from tensortypes.checker.domain.tensors import NARROWED
 from tensortypes.checker.domain.unknowns import Lost
 from tensortypes.checker.domain.values import (
+    KIN,
     MISSING,
-    SOURCES,
     VOLATILE,
     DictValue,
     Entries,
     Scope,
+    options_of,
 )
 from tensortypes.ops.values import UNKNOWN, Cell, ListValue, Many, Value
 from tensortypes.spec.sizes import next_serial
@@ -26,6 +28,9 @@ IN_PROJECT: Final = -3
 """The module-level state of a library, and of the project. Runs share it, and undo their writes."""
 
 Write: TypeAlias = tuple[Cell, Hashable, Value]
+
+_ANY_ITEMS: Final = Many(UNKNOWN)
+_ANY_ENTRIES: Final = Entries({}, UNKNOWN)
 
 
 class Heap:
@@ -42,11 +47,13 @@ class Heap:
         # Whether the run has changed the project's module-level state.
         self.disturbed = False
 
-    def set(self, cell: Cell, key: Hashable, value: Value) -> None:
+    def set(self, cell: Cell, key: Hashable, value: Value, alone: bool = False) -> None:
+        """Writing a list or dict makes unknown the others that may be it, unless `alone`."""
         if key == "content" and len(cell) > 1 and type(cell) is not Scope:
             if VOLATILE in cell:
                 return
-            self._forget_sources(cell)
+            if not alone and isinstance(kin := cell.get(KIN), Kin):
+                self._forget_aliases(kin)
         born = cell.born
         if born < self.oldest_written and key != NARROWED:
             self.oldest_written = born
@@ -83,14 +90,12 @@ class Heap:
         vague = Many(element) if isinstance(container, ListValue) else Entries({}, element)
         self.set(container.cell, "content", vague)
 
-    def _forget_sources(self, cell: Cell) -> None:
-        """A list that stands for one of several is being written, so any of them may be."""
-        sources = cell.get(SOURCES)
-        if isinstance(sources, tuple):
-            self.set(cell, SOURCES, MISSING)
-            for source in sources:
-                if isinstance(source, ListValue | DictValue):
-                    self.forget(source)
+    def _forget_aliases(self, kin: Kin) -> None:
+        for alias in aliases_of(kin):
+            content = alias.cell["content"]
+            vague = _ANY_ENTRIES if isinstance(options_of(content)[0], Entries) else _ANY_ITEMS
+            if content is not vague:
+                self.set(alias.cell, "content", vague, alone=True)
 
 
 def per_run_cell() -> Cell:

@@ -113,8 +113,11 @@ class JoinPoint:
             path.condition = path.condition.for_some(is_passing, since or self.time)
         return True
 
-    def merge(self, widened: range | None = None, give_up: bool = False) -> None:
-        """Join the paths. At a loop's head the first is the one that took no turn."""
+    def merge(self, widened: range | None = None, give_up: bool = False, entered: int = 0) -> None:
+        """Join the paths. At a loop's head the first is the one that took no turn.
+
+        `entered` is the serial at which the loop was entered.
+        """
         self.rewind()
         heap, path, arrivals = self.heap, self.path, self.arrivals
         knowledge, condition, joiners = arrivals[0].knowledge, arrivals[0].condition, []
@@ -125,7 +128,7 @@ class JoinPoint:
         tree: _Tree = list(range(len(arrivals)))
         if widened is not None:
             for joiner in joiners:
-                joiner.began = self.time
+                joiner.began, joiner.entered = self.time, entered
         elif joiners:
             tree = _tree_of({number: a.condition for number, a in enumerate(arrivals)})
         cells = {slot: cell for a in arrivals for slot, (cell, _) in a.changes.items()}
@@ -150,7 +153,7 @@ class JoinPoint:
                         is_record = key == RECORD and type(cell) is not Scope
                         value = unknown_tensor() if is_record else joiners[0].value(value, UNKNOWN)
             if value is not before:
-                heap.set(cell, key, value)
+                heap.set(cell, key, value, alone=True)
         self.value = self._join(tree, [arrival.value for arrival in arrivals], joiners)
         path.facts.known = knowledge
         path.condition = self.condition if widened is not None else bounded(condition)

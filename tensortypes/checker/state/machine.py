@@ -90,6 +90,9 @@ class Machine(ABC):
         self.recorder = Recorder()
         self.findings: list[Finding] = []
         self.frames: list[Frame] = []
+        # The calls that wait at a `yield`, and the `finally` blocks that are still to run.
+        self.suspended: list[list[Frame]] = []
+        self.clean_ups: list[tuple[list[Frame], Callable[[], bool]]] = []
         self.catchers: list[Catcher] = []
         self.script: Scope | None = None
         # Autocast and torch's defaults.
@@ -174,8 +177,14 @@ class Machine(ABC):
         aliases = tensor.aliases() if tensor.sources or tensor.derived else ()
         self.budget.steps += len(aliases) // 2
         for alias in aliases:
-            self._overwrite(alias, Joiner(self.facts).value(alias.held, record))
-        self._overwrite(tensor, record)
+            self.overwrite(alias, Joiner(self.facts).value(alias.held, record))
+        self.overwrite(tensor, record)
+
+    def overwrite(self, tensor: Tensor, record: Value) -> None:
+        if record is not tensor.held:
+            self.heap.set(tensor.cell, RECORD, record)
+            if NARROWED in tensor.cell:
+                self.heap.set(tensor.cell, NARROWED, MISSING)
 
     def narrow(self, tensor: Tensor, record: TensorValue) -> None:
         """Note what a test has shown of a tensor, which holds until paths meet."""
@@ -225,12 +234,6 @@ class Machine(ABC):
                 if isinstance(v, Tensor) and self.path.record(v).device == device
             ),
         ]
-
-    def _overwrite(self, tensor: Tensor, record: Value) -> None:
-        if record is not tensor.held:
-            self.heap.set(tensor.cell, RECORD, record)
-            if NARROWED in tensor.cell:
-                self.heap.set(tensor.cell, NARROWED, MISSING)
 
 
 def _is_same_input(record: TensorValue, culprit: TensorValue) -> bool:

@@ -103,7 +103,7 @@ def may_be_negative(size: Size | Variadic) -> bool:
 
 
 def may_be_one(cx: Context, size: Size) -> bool:
-    """For a rule whose result depends on it. Mistakes that show on a longer axis are still found."""
+    """For a rule whose result depends on it. Mistakes on a longer axis are still found."""
     if (is_one := cx.facts.is_equal(size, 1)) is not None:
         return is_one
     return may_be_meant_as_one(cx, size) or cx.axes_may_be_one()

@@ -7,6 +7,11 @@ from tensortypes.ops.shapes.axis_lookup import requested_size
 from tensortypes.ops.values import Value
 from tensortypes.spec.tensors import Shape, TensorValue, Variadic
 
+_OF_VIEWS = ("squeeze", "unsqueeze", "t", "transpose", "swapaxes", "swapdims")
+RESIZING = frozenset(
+    f"{name}_" for name in (*_OF_VIEWS, "as_strided", "resize", "resize_as", "set")
+)
+
 
 def _become(cx: Context, input: TensorValue, shape: Shape) -> TensorValue:
     changed = input.but(shape=shape)
@@ -23,7 +28,7 @@ def _register_in_place(name: str, *aliases: str) -> None:
         )
 
 
-for _name in ("squeeze", "unsqueeze", "t", "transpose", "swapaxes", "swapdims"):
+for _name in _OF_VIEWS:
     _register_in_place(_name)
 _register_in_place("as_strided", "torch.as_strided_")
 

@@ -4,6 +4,7 @@ Every function has the same variables, so any statement can stand anywhere: the 
 and `c`, a bool `k`, an int `n`, a list `xs`, a dict `d`, an object `o` and a module `m`.
 """
 
+import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -54,7 +55,8 @@ _WORDS = {
         <v>[torch.randn(len(<v>)) > 0] | <v>.new_ones(<v>.size(0), <size>) | copy.copy(o).t""",
     "tensor": """<same> | <same> | <made> | <made> | <made>
         (<same> if <test> else <made>) | (<held> if <test> else <held>)""",
-    "option": 'os.environ.get("TT_WIDE") | os.getenv("TT_WIDE", "") | args.fast | args.fast | <own>',
+    "option": """os.environ.get("TT_WIDE") | os.getenv("TT_WIDE", "") | args.fast | args.fast
+        <own> | <own>""",
     "opaque": "torch.randn(()) > 0 | torch.randn(2).sum().item() > 0",
     "count": "int(torch.randint(3, ()))",
     "query": """<v>.dim() == 2 | <v>.ndim > 1 | <v>.dtype == <dtype> | <v>.dtype != <v>.dtype
@@ -102,6 +104,8 @@ _WORDS = {
         c, n, xs, d, o, m = a, 1, [a, b], {"p": b}, Box(a), net
         c, n, xs, d, o, m = g, 3, [b], table, Box(b), net""",
 }
+_AT_THE_END = """a | b | c | g | xs[-1] | d["p"] | o.t | box.t | m.weight | net.weight | items[-1]
+    table["p"] | torch.ones(n, len(xs)) | torch.ones(1, 1) @ torch.ones(1, len(d))"""
 _CHOICES = {name: _choices(text) for name, text in _WORDS.items()}
 _PLACEHOLDER = re.compile(r"<(\w+)>")
 
@@ -136,13 +140,21 @@ class _Place:
 
 
 class Writer:
-    """Writes one program. Helpers are defined as the statements first need them."""
+    """Writes one program. Helpers are defined as the statements first need them.
+
+    Each program draws on a random part of the grammar, so that its few features often meet.
+    """
 
     def __init__(self, luck):
         self.luck = luck
         self.definitions = []
         self.helpers = {}
         self.names = 0
+        self.weights = {
+            name: [luck.random() ** 4 if len(choices) > 3 else 1 for _ in choices]
+            for name, choices in _CHOICES.items()
+        }
+        self.leanings = [luck.choice((0, 0.5, 1, 3)) for _ in range(7)]
 
     def program(self):
         """The lines of a script, or of a `main` that the script or someone else calls."""
@@ -155,7 +167,7 @@ class Writer:
         self.add(place, "a, b, k = torch.ones(<size>, 3), torch.ones(3, 3), bool(<option>)")
         self.add(place, "<locals>")
         self.block(place, self.luck.randint(4, 9))
-        for held in ("a", "b", "c", "g", "xs[-1]", 'd["p"]', "o.t", "box.t", "m.weight"):
+        for held in _choices(_AT_THE_END):
             self.add(place, f"reveal_type({held})", "pass")
         if layout == "called":
             self.add(_Place(place.lines), "main()")
@@ -165,7 +177,9 @@ class Writer:
         def chosen(match):
             if match[1] == "own":
                 return place.own
-            return self.expand(place, self.luck.choice(_CHOICES[match[1]]))
+            return self.expand(
+                place, self.luck.choices(_CHOICES[match[1]], self.weights[match[1]])[0]
+            )
 
         return _PLACEHOLDER.sub(chosen, template)
 
@@ -189,7 +203,8 @@ class Writer:
                 self.jump: 1.5 * (place.in_loop + place.in_try + bool(place.leave)),
                 self.produce: 8 * place.yields,
             }
-            self.luck.choices(list(kinds), list(kinds.values()))[0](place)
+            weights = map(operator.mul, kinds.values(), (1, *self.leanings, 1))
+            self.luck.choices(list(kinds), list(weights))[0](place)
 
     def simple(self, place):
         self.add(place, "<pure>" if place.pure else "<simple>", "pass")
@@ -215,9 +230,7 @@ class Writer:
         self.add(place, "if <test>:", "if <opaque>:")
         if self.luck.random() < 0.4:
             self.simple(place.inner())
-        self.add(
-            place.inner(), self.luck.choice(ways + [place.leave] * bool(place.leave)), "pass"
-        )
+        self.add(place.inner(), self.luck.choice(ways + [place.leave] * bool(place.leave)), "pass")
 
     def loop(self, place):
         inner, kind = place.inner(in_loop=True), self.luck.random()

@@ -58,10 +58,23 @@ def test_view_as_another_dtype_scales_the_last_axis():
 def test_squeeze_drops_only_what_is_surely_one():
     assert_checks("""
         def f(x: Tensor[Float32, "B 1 D"], y: Tensor[Float32, "B _ D"], z: Tensor[Float32, "B H"]):
-            reveal_type(x.squeeze())  # R: "B D"
-            reveal_type(x.squeeze(0))  # R: "B 1 D"
+            reveal_type(x.squeeze())  # R: "..."
+            reveal_type(x.squeeze(0))  # R: "... 1 D"
+            reveal_type(x.squeeze(1))  # R: "B D"
             reveal_type(y.squeeze(1))  # R: "B ... D"
             reveal_type(z.unfold(1, 7, 7).squeeze(1))  # R: "B ... 7"
+    """)
+
+
+def test_a_named_axis_may_be_one_but_need_not_be():
+    assert_checks("""
+        def one_axis(x: Tensor[Float32, "B T"], y: Tensor[Float32, "B"]):
+            reveal_type(x.squeeze(1))  # R: "B ..."
+            F.binary_cross_entropy(x.squeeze(1), y)  # E: shape "B T"
+
+        def every_axis(x: Tensor[Float32, "B 1"], y: Tensor[Float32, "B"]):
+            F.binary_cross_entropy(x.squeeze(), y)
+            F.binary_cross_entropy(x.squeeze(), x)  # E: shape "B 1"
     """)
 
 

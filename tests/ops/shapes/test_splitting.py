@@ -41,5 +41,9 @@ def test_chunk_promises_no_count_that_a_short_axis_would_break():
         def f(x: Tensor[Float32, "B D"]):
             reveal_type(x.chunk(3, 1))  # R: tuple[Tensor[Float32, "B _"], ...]
             reveal_type(x.chunk(2, 1)[1])  # R: "B D//2"
+            reveal_type(x.chunk(2, 1)[-1])  # R: "B _"
+            first, second = x.chunk(2, 1)
+            reveal_type(second)  # R: "B D//2"
+            x.chunk(2, 1)[-1] @ x.T  # E: shape
             reveal_type(x.repeat(1, 3).chunk(3, 1)[2])  # R: "B D"
     """)

@@ -218,7 +218,7 @@ def _undefined(vm: Machine, owner: ObjectValue, name: str, held: Value) -> Value
     if isinstance(hook, Function) and not any(frame.function is hook for frame in vm.frames):
         return _through_hook(vm, hook, owner, name)
     closed = classes.is_closed(owner.cls) and OPEN not in cell and name[0] != "_"
-    escaped = cell.get(ESCAPED)
+    escaped = present(cell.get(ESCAPED))
     return MISSING if closed else escaped if isinstance(escaped, Lost) else UNKNOWN
 
 

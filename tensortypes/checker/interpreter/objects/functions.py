@@ -9,7 +9,7 @@ from tensortypes.checker import limits
 from tensortypes.checker.calls.binding import bind, parameters_of
 from tensortypes.checker.calls.memo import SKIPPED
 from tensortypes.checker.domain.conditions import FREE, OPAQUE
-from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.tensors import Tensor, taken_for_tensor
 from tensortypes.checker.domain.types import PLAIN_TENSOR, Signature
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
 from tensortypes.checker.domain.values import (
@@ -41,7 +41,6 @@ from tensortypes.checker.state.machine import Frame, Machine, Unreachable
 from tensortypes.ops.values import UNKNOWN, Many, ObjectValue, Unknown, Value
 from tensortypes.spec.matching import Matcher
 from tensortypes.spec.sizes import unknown_size
-from tensortypes.spec.tensors import unknown_tensor
 
 
 def call_function(vm: Machine, function: Function, arguments: Arguments) -> Value:
@@ -206,7 +205,7 @@ def _trust_plain_annotations(
         if isinstance(value, Unknown):
             type_ = signature.parameters.get(name)
             if type_ is PLAIN_TENSOR:
-                bound[name] = Tensor(unknown_tensor(), getattr(value, "cause", None))
+                bound[name] = taken_for_tensor(getattr(value, "cause", None))
             elif type(value) is Lost and value.size is None and function.name == "__init__":
                 bound[name] = named = Lost(value.cause, value.tensor, value.among)
                 named.size = unknown_size()

@@ -64,10 +64,10 @@ def take(vm: Machine, generator: Generator, default: Value = MISSING) -> Value:
     if _STARTED in generator.cell:
         item = any_item(vm, generator)
         return item if default is MISSING else join_all(vm.facts, [item, default])
-    point = vm.join_point()
+    point, pending = vm.join_point(), len(vm.clean_ups)
 
     def stop_at(item: Value) -> bool:
-        point.jump(item)
+        exceptions.abandoning(vm, pending, point).jump(item)
         return False
 
     ended = consume(vm, generator, stop_at)
@@ -91,6 +91,7 @@ def _run(
 
     def hand_over(item: Value) -> bool:
         inner = vm.frames, vm.frame, vm.catchers
+        vm.suspended.append(vm.frames)
         vm.frames, vm.frame = frames[:], frames[-1]
         vm.catchers = vm.catchers if shared_catchers else catchers[:]
         try:
@@ -99,6 +100,7 @@ def _run(
             return False
         finally:
             vm.frames, vm.frame, vm.catchers = inner
+            vm.suspended.pop()
 
     assert isinstance(generator.source, _Source)
     try:

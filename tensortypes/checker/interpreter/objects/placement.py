@@ -9,7 +9,7 @@ from tensortypes.checker.domain.unknowns import Lost
 from tensortypes.checker.domain.values import BUFFER, CHILDREN, UNNAMED, Function, OneOf, options_of
 from tensortypes.checker.interpreter.branching import each_leaf
 from tensortypes.checker.interpreter.objects import children, classes
-from tensortypes.checker.interpreter.operations import rules, sequences
+from tensortypes.checker.interpreter.operations import rules, sequences, stray_writes
 from tensortypes.checker.state.machine import Machine
 from tensortypes.contracts.backends import need_storage
 from tensortypes.ops.values import Many, ObjectValue, Value, items_of
@@ -154,6 +154,7 @@ def set_data(vm: Machine, tensor: Tensor, value: Value) -> None:
     """`tensor.data = value`."""
     parameter, value = vm.path.record(tensor).parameter, vm.path.settle(value)
     new = vm.path.pick(value.held) if isinstance(value, Tensor) else unknown_tensor()
+    stray_writes.through_tensor(vm, tensor, shape_only=False)
     vm.mutate(tensor, each_leaf(new, lambda record: with_parameter(record, parameter)))
 
 

@@ -3,15 +3,24 @@
 from dataclasses import dataclass
 
 from tensortypes.checker.domain.joining import Joiner
-from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.tensors import taken_for_tensor
 from tensortypes.checker.domain.unknowns import Lost, Reason, Setting
-from tensortypes.checker.domain.values import MISSING, Arguments, Function, Method, may_be_missing
+from tensortypes.checker.domain.values import (
+    MISSING,
+    Arguments,
+    Function,
+    Method,
+    may_be_missing,
+    present,
+)
 from tensortypes.checker.index.writes import CHANGES_CONTENT, MOVES, SETS_BY_NAME
 from tensortypes.checker.interpreter import coverage
 from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape, placement
+from tensortypes.checker.interpreter.operations import stray_writes
 from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.shapes.resizing import RESIZING
 from tensortypes.ops.values import Abstract, ObjectValue, OpenShape, Unknown, Value
-from tensortypes.spec.tensors import Variadic, unknown_tensor
+from tensortypes.spec.tensors import Variadic
 
 # No common class but the tensor has these.
 _TENSOR_METHODS = frozenset(
@@ -50,7 +59,11 @@ def field_of(vm: Machine, owner: Setting, key: str, spelled: str) -> Value:
     value = vm.assigned.get((owner, key), MISSING)
     if value is MISSING:
         return Lost(owner.cause) if owner in vm.assigned else owner.field(key, spelled)
-    return Joiner(vm.facts).value(value, Lost(owner.cause)) if may_be_missing(value) else value
+    return (
+        Joiner(vm.facts).value(present(value), Lost(owner.cause))
+        if may_be_missing(value)
+        else value
+    )
 
 
 def method_of(vm: Machine, receiver: Unknown, name: str, count: int) -> Value:
@@ -58,7 +71,7 @@ def method_of(vm: Machine, receiver: Unknown, name: str, count: int) -> Value:
     lost = receiver if isinstance(receiver, Lost) else vm.lost(Reason.VALUE)
     certain = name in _TENSOR_METHODS or (name == "view" and count > 1)
     if (certain or name in _CONVERSIONS) and not lost.among:
-        tensor = Tensor(unknown_tensor(), lost.cause)
+        tensor = taken_for_tensor(lost.cause)
         tensor.presumed = not certain
         return attributes.get_attribute(vm, tensor, name)
     return UnknownMethod(lost, name)
@@ -72,6 +85,8 @@ def call_method(vm: Machine, method: UnknownMethod, arguments: Arguments) -> Val
                 return field_of(vm, receiver, key, f'["{key}"]')
         if name in CHANGES_CONTENT:
             vm.heap.set(vm.assigned, receiver, True)
+    if name in RESIZING:
+        stray_writes.through_unknown(vm, receiver, shape_only=True)
     for candidate in receiver.among:
         _call_on_candidate(vm, candidate, name)
     if receiver.among and name in MOVES:
@@ -87,6 +102,8 @@ def set_attribute(vm: Machine, owner: Unknown, name: str, value: Value) -> None:
     if isinstance(owner, Setting):
         vm.heap.set(vm.assigned, (owner, name), value)
         return
+    if name == "data":
+        stray_writes.through_unknown(vm, owner, shape_only=False)
     escape.store_in_unknown(vm, value)
     for candidate in owner.among if isinstance(owner, Lost) else ():
         if not isinstance(candidate, ObjectValue):

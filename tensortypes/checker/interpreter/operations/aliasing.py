@@ -22,7 +22,12 @@ _PERHAPS = frozenset(
     | {"positive", "__pos__", "real", "asarray", "atleast_", "pin_memory", "coalesce", "to_dense"}
     | {"sum_to_size", "dequantize", "dropout", "alphadropout", "featurealphadropout"}
     | {"alpha_dropout", "feature_alpha_dropout", "feature_dropout"}
+    | {"broadcast_tensors", "cartesian_prod"}
 )
+OF_SEVERAL: Final = frozenset(
+    {"torch.broadcast_tensors", *(f"torch.atleast_{rank}d" for rank in (1, 2, 3))}
+)
+"""These give a result for each input."""
 _WITH_INPLACE = frozenset(
     {"relu", "relu6", "leaky_relu", "leakyrelu", "rrelu", "elu", "celu", "selu", "silu", "mish"}
     | {"hardtanh", "hardswish", "hardsigmoid", "threshold"}
@@ -31,6 +36,10 @@ _WITH_INPLACE = frozenset(
 
 def is_in_place(name: str) -> bool:
     return name[-1] == "_" and (name[-2] != "_" or ".__i" in name) and "__invert" not in name
+
+
+def may_give_an_input(name: str) -> bool:
+    return _word(name) is not None
 
 
 def gives_its_input(
@@ -44,7 +53,7 @@ def gives_its_input(
     word = _word(name)
     if word is None:
         return False
-    if name in _ALWAYS:
+    if name in _ALWAYS or (word in _WITH_INPLACE and is_in_place(name)):
         return True
     if not (given.dtype.overlaps(result.dtype) and given.device.overlaps(result.device)):
         return False
@@ -63,5 +72,6 @@ def gives_its_input(
 def _word(name: str) -> str | None:
     word = name.removesuffix(".forward").rpartition(".")[2].lower()
     word = word[:-2] if word[-2:] in ("1d", "2d", "3d") else word
+    word = word[:-1] if word[:-1] in _WITH_INPLACE and word[-1] == "_" else word
     listed = name in _NEVER_COPY or name in _ALWAYS or word in _PERHAPS or word in _WITH_INPLACE
     return word if listed and name.startswith("torch.") else None

@@ -99,8 +99,7 @@ def put(vm: Machine, target: DictValue, pairs: Iterable[tuple[Value, Value]]) ->
             enforcement.check_stored(vm, target.cell[DECLARED], DictValue(stored))
         if is_key(key) and len(items) < limits.ITEMS:
             if may_be_missing(value):
-                earlier = items.get(key, MISSING if rest is MISSING else UNKNOWN)
-                value = or_else(vm, value, earlier)
+                value = or_else(vm, value, Entries(items, rest).at(key))
             items[key] = value
         else:
             # The key may be any of those that are there already.
@@ -210,8 +209,9 @@ def spread_keywords(vm: Machine, arguments: Arguments, mapping: Value) -> None:
     arguments.more = arguments.more or entries.rest is not MISSING
     for key, item in entries.items.items():
         if isinstance(key, str) and (item := vm.path.pick(item)) is not MISSING:
+            unsure = may_be_missing(item)
             arguments.kwargs[key] = (
-                Joiner(vm.facts).value(item, UNKNOWN) if may_be_missing(item) else item
+                Joiner(vm.facts).value(present(item), UNKNOWN) if unsure else item
             )
 
 

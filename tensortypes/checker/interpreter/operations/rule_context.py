@@ -22,7 +22,7 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.interpreter import coverage
 from tensortypes.checker.interpreter.objects import attributes, classes
-from tensortypes.checker.interpreter.operations import rules, sequences
+from tensortypes.checker.interpreter.operations import rules, sequences, stray_writes
 from tensortypes.checker.state import modes
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.context import Context
@@ -211,6 +211,7 @@ class RuleContext(Context):
         if reference := self.tensors.get(tensor):
             self.tensors[becomes] = reference
             self.changed.add(becomes)
+            stray_writes.through_tensor(self.vm, reference, shape_only=True)
             self.vm.mutate(reference, becomes)
 
     def report(self, mismatch: Mismatch) -> None:

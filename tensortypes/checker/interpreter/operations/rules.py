@@ -5,12 +5,12 @@ from functools import cache, partial
 from tensortypes.checker import limits
 from tensortypes.checker.calls.titles import title_of
 from tensortypes.checker.domain import environment
-from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.tensors import STRAY, Tensor
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason, Setting, size_if_int
 from tensortypes.checker.domain.values import TEXT, Arguments, Choice, Spread
 from tensortypes.checker.interpreter import coverage, exceptions
 from tensortypes.checker.interpreter.branching import in_doubt, under_each_outcome
-from tensortypes.checker.interpreter.operations import aliasing, sequences
+from tensortypes.checker.interpreter.operations import aliasing, sequences, stray_writes
 from tensortypes.checker.interpreter.operations.rule_context import RuleContext, Undecided
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.dispatch import dispatch
@@ -62,6 +62,8 @@ def apply(vm: Machine, name: str, arguments: Arguments, depth: int = 0) -> Value
             coverage.note_operation(vm, None)
         return vm.lost(Reason.ERROR, tensor=True)
     cx.may_split = False
+    if kwargs.get("out") is UNKNOWN and "out" in arguments.kwargs and name.startswith("torch."):
+        stray_writes.through_unknown(vm, vm.path.settle(arguments.kwargs["out"]), shape_only=True)
     if probed or result is None:
         if name in ("torch.Tensor.backward", "torch.Tensor.__setitem__"):
             vm.recorder.backward_passes += name.endswith("backward")
@@ -240,7 +242,10 @@ def _reference(
     stamped = TensorValue(
         record.dtype, record.shape, record.device, parameter, dtype_from, shape_from, device_from
     )
-    tensor = cx.fresh(stamped, (cx.tensors[sources[0]],) if same is None else ())
+    inputs = sources if name in aliasing.OF_SEVERAL else sources[:1] if same is None else ()
+    tensor = cx.fresh(stamped, tuple([cx.tensors[source] for source in inputs]))
+    if cx.lost and args and args[0] is UNKNOWN and aliasing.may_give_an_input(name):
+        tensor.cell[STRAY] = True
     if sources and cx.tensors[sources[0]].presumed:
         tensor.presumed = name in aliasing.CASTS or name.endswith(("__getitem__", "detach"))
         tensor.presumed &= not name.endswith(".long")

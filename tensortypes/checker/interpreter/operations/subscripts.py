@@ -21,11 +21,11 @@ from tensortypes.checker.domain.values import (
     present,
     usable,
 )
-from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter import coverage, exceptions
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import any_one_of, split, value_of
 from tensortypes.checker.interpreter.objects import attributes, classes, escape, unknown_values
-from tensortypes.checker.interpreter.operations import containers, rules, sequences
+from tensortypes.checker.interpreter.operations import comparisons, containers, rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import (
     UNKNOWN,
@@ -69,6 +69,8 @@ def _get_item(vm: Machine, owner: Value, index: Value) -> Value:
             return coverage.derived(vm, owner, counts=False)
         return rules.apply(vm, f"{_kind(owner)}.__getitem__", Arguments([owner, _index(index)]))
     index = rules.resolved(vm, index)
+    if vm.catchers:
+        _allow_for_absence(vm, owner, index)
     match owner:
         case DictValue():
             return containers.get(vm, owner, index)
@@ -113,6 +115,15 @@ def _get_item(vm: Machine, owner: Value, index: Value) -> Value:
         case Lost():
             return coverage.derived(vm, owner, index, counts=not isinstance(index, str | int))
     return UNKNOWN
+
+
+def _allow_for_absence(vm: Machine, owner: Value, index: Value) -> None:
+    if isinstance(owner, DictValue) and not comparisons.contains(vm, owner, index):
+        exceptions.may_fail(vm, "KeyError")
+    elif isinstance(owner, ListValue | tuple) and isinstance(index, int):
+        content = sequences.content_of(vm, owner)
+        if not (isinstance(content, tuple) and -len(content) <= index < len(content)):
+            exceptions.may_fail(vm, "IndexError")
 
 
 def _item_of_option(vm: Machine, owner: Value, index: Value) -> tuple[bool, Value]:

@@ -13,12 +13,12 @@ from tensortypes.checker.domain.values import (
     PartlyKnownSequence,
     Range,
 )
+from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.branching import either, outcomes_of, undecided
 from tensortypes.checker.interpreter.objects import generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
-from tensortypes.checker.state.join_points import JoinPoint
-from tensortypes.checker.state.machine import Machine, Unreachable
+from tensortypes.checker.state.machine import Machine, Target, Unreachable
 from tensortypes.ops.values import Many, Value
 from tensortypes.spec.sizes import Sym, next_serial, unknown_size
 
@@ -26,11 +26,19 @@ from tensortypes.spec.sizes import Sym, next_serial, unknown_size
 def for_loop(vm: Machine, node: ast.For | ast.AsyncFor) -> bool:
     iterable = vm.evaluate(node.iter)
     vm.frame.node = node.iter
-    exit_ = vm.join_point()
+    exit_, frame, pending = vm.join_point(), vm.frame, len(vm.clean_ups)
 
     def turn(item: Value) -> bool:
         assignment.assign(vm, node.target, item)
-        return _run_body(vm, node.body, exit_)
+        if len(vm.clean_ups) == pending:
+            return _run_body(vm, node.body, exit_)
+        # The item comes from inside a generator's `try` or `with`.
+        returns = frame.exit
+        frame.exit = returns and exceptions.abandoning(vm, pending, returns)
+        try:
+            return _run_body(vm, node.body, exceptions.abandoning(vm, pending, exit_))
+        finally:
+            frame.exit = returns
 
     growing = growth.lists_grown_by(vm, node, iterable)
     alive = for_each(vm, iterable, turn)
@@ -121,7 +129,7 @@ def counter(vm: Machine) -> Sym:
 def widen(vm: Machine, turn: Callable[[], bool]) -> None:
     """Bring the state to one that holds after any number of turns, none included."""
     path, scope, widened = vm.path, vm.frame.scope, range(0)
-    before = set(scope)
+    before, entered = set(scope), next_serial()
     for number in range(limits.WIDENING_TURNS):
         found = len(vm.findings)
         for name in [name for name in scope if name not in before]:
@@ -140,7 +148,7 @@ def widen(vm: Machine, turn: Callable[[], bool]) -> None:
             path.forks -= 1
         ended = next_serial()
         vm.budget.steps += len(head.arrivals[-1].changes)
-        head.merge(widened, give_up=number >= 2)
+        head.merge(widened, give_up=number >= 2, entered=entered)
         vm.facts.retire(range(head.time, ended))
         widened = range(ended, next_serial())
         if head.stable:
@@ -178,7 +186,7 @@ def _counts(test: ast.expr) -> bool:
     )
 
 
-def _run_body(vm: Machine, body: list[ast.stmt], exit_: JoinPoint) -> bool:
+def _run_body(vm: Machine, body: list[ast.stmt], exit_: Target) -> bool:
     frame, next_turn = vm.frame, vm.join_point()
     frame.loops.append((exit_, next_turn))
     try:

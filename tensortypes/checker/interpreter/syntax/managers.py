@@ -122,7 +122,7 @@ def _enter_object(vm: Machine, instance: ObjectValue, block: Block) -> bool:
         attributes.call_method(vm, instance, "__exit__", None, None, None)
         return True
 
-    return exceptions.finally_(vm, body, clean_up)
+    return exceptions.also_on_failure(vm, body, clean_up)
 
 
 def _may_return_true(function: Function) -> bool:

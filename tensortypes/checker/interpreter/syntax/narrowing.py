@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from functools import partial, reduce
 
-from tensortypes.checker.domain.tensors import Tensor
+from tensortypes.checker.domain.tensors import Tensor, taken_for_tensor
 from tensortypes.checker.domain.unknowns import Lost
 from tensortypes.checker.domain.values import BOOL, MISSING, TEXT, OneOf, only, present, usable
 from tensortypes.checker.interpreter.branching import Narrowing, each_leaf
@@ -24,7 +24,7 @@ from tensortypes.ops.values import (
 from tensortypes.spec.devices import CPU, CUDA, META, MPS, XPU, Device, parse_device
 from tensortypes.spec.dtypes import COMPLEX, FLOAT, DType
 from tensortypes.spec.sizes import Size, Sym, unknown_size
-from tensortypes.spec.tensors import split_shape, unknown_tensor
+from tensortypes.spec.tensors import split_shape
 
 Side = tuple[ast.expr, Value]
 
@@ -223,7 +223,7 @@ def _set_device(vm: Machine, device: Device | None, tensor: Tensor, outcome: boo
 def _set_class(vm: Machine, subject: ast.expr, cls: Value, outcome: bool) -> None:
     value = peek(vm, subject)
     if isinstance(value, Lost) and outcome and cls == External("torch.Tensor"):
-        replace(vm, subject, Tensor(unknown_tensor(), value.cause))
+        replace(vm, subject, taken_for_tensor(value.cause))
     elif isinstance(value, Tensor) and outcome:
         vm.narrow(value, instances.narrowed_by_annotation(vm, value, cls))
     elif type(value) is OneOf:

@@ -9,6 +9,7 @@ from typing import Any
 from tensortypes.checker.domain.conditions import NEVER
 from tensortypes.checker.domain.values import TypeAliasValue
 from tensortypes.checker.index.bindings import Definition, imported_name, target_names
+from tensortypes.checker.index.writes import statements_in
 from tensortypes.checker.interpreter import exceptions, observing
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import either
@@ -115,7 +116,9 @@ def _try(vm: Machine, node: ast.Try) -> bool:
 
     if not node.finalbody:
         return guarded()
-    return exceptions.finally_(vm, guarded, partial(vm.execute, node.finalbody))
+    parts = statements_in(node.finalbody, definitions=False)
+    jumps = any(isinstance(part, ast.Return | ast.Break | ast.Continue) for part in parts)
+    return exceptions.also_on_failure(vm, guarded, partial(vm.execute, node.finalbody), jumps)
 
 
 def _define(vm: Machine, node: Definition) -> bool:
