@@ -19,6 +19,7 @@ from tensortypes.checker.domain.values import (
     Content,
     DictValue,
     Entries,
+    Function,
     OneOf,
     PartlyKnownSequence,
     Stream,
@@ -59,6 +60,7 @@ class Joiner(SizeJoiner):
     """
 
     depth = 0
+    work = 0  # how many pairs it has joined
     began = entered = 1 << 62
 
     def value(self, left: Value, right: Value) -> Value:
@@ -67,6 +69,7 @@ class Joiner(SizeJoiner):
         if isinstance(left, Unknown) or isinstance(right, Unknown) or self.depth > 8:
             return _lost(left, right)
         self.depth += 1
+        self.work += 1
         if type(left) is Choice or type(right) is Choice:
             merged = self.armwise(left, right)
         elif (merged := self.merge(left, right)) is MISSING:
@@ -168,7 +171,7 @@ class Joiner(SizeJoiner):
             for index, old in enumerate(options):
                 if old is new:
                     break
-                if self.widened is not None and made_alike(old, new) and self.is_of_loop(old):
+                if self.widened is not None and made_alike(old, new) and self.is_covered(old, new):
                     # The later turn started from a wider state, so its object covers both.
                     options[index] = new
                     break
@@ -183,8 +186,11 @@ class Joiner(SizeJoiner):
             return _lost(left, right)
         return left if not changed and tuple(options) == options_of(left) else one_of(options)
 
-    def is_of_loop(self, value: Value) -> bool:
-        return not isinstance(value, ObjectValue) or value.cell.born > self.entered
+    def is_covered(self, old: Value, new: Value) -> bool:
+        """Whether an earlier turn made `old`. The same code may have run before the loop too."""
+        if isinstance(old, Function) and isinstance(new, Function):
+            return old.scope is None or old.scope is new.scope or old.scope.born > self.entered
+        return isinstance(old, ObjectValue) and old.cell.born > self.entered
 
     def tensor(self, left: Tensor, right: Tensor) -> Tensor:
         record = self.value(left.held, right.held)

@@ -3,11 +3,11 @@
 import builtins
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Final, NamedTuple, NoReturn
 
 from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Condition, Test
-from tensortypes.checker.domain.joining import join_all
+from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import NARROWED, RECORD
 from tensortypes.checker.domain.values import MISSING, Class, Scope
 from tensortypes.checker.interpreter.branching import Arm, any_one_of, branch, in_doubt
@@ -214,20 +214,14 @@ def finally_(vm: Machine, block: Callable[[], bool], clean_up: Callable[[], bool
 def also_on_failure(
     vm: Machine, block: Callable[[], bool], clean_up: Callable[[], bool], jumps: bool = False
 ) -> bool:
-    """As `finally_`, and after an exception too where the program may go on from that.
-
-    It may if there is a handler further out, or if the clean-up `jumps`, as by `return`.
-    """
+    """As `finally_`, and after an exception too. A clean-up that `jumps` may swallow that."""
 
     def pass_on() -> bool:
-        if clean_up():
-            throw(vm, UNKNOWN)
+        clean_up()
         return False
 
-    if not (vm.catchers or jumps):
-        return finally_(vm, block, clean_up)
-    body = partial(finally_, vm, block, clean_up)
-    return attempt(vm, body, [Handler(EVERYTHING, pass_on)], swallows=jumps)
+    handler = Handler(EVERYTHING if jumps else (), pass_on)
+    return attempt(vm, partial(finally_, vm, block, clean_up), [handler], swallows=jumps)
 
 
 def abandoning(vm: Machine, kept: int, target: Target) -> Target:
@@ -277,7 +271,9 @@ def _stop_anywhere(vm: Machine, writes: list[Write], began: int) -> None:
             held = [value for value in held if value is not MISSING] or [MISSING]
         elif key == RECORD and NARROWED in cell:
             vm.heap.set(cell, NARROWED, MISSING)
-        vm.heap.set(cell, key, join_all(vm.facts, held), alone=True)
+        joiner = Joiner(vm.facts)
+        vm.heap.set(cell, key, reduce(joiner.value, held), alone=True)
+        vm.budget.steps += joiner.work // 2
 
 
 def _jumps(vm: Machine) -> int:

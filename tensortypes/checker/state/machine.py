@@ -174,10 +174,14 @@ class Machine(ABC):
 
     def mutate(self, tensor: Tensor, record: Value) -> None:
         """Change a tensor in place. Whatever may be the same tensor may have changed too."""
-        aliases = tensor.aliases() if tensor.sources or tensor.derived else ()
-        self.budget.steps += len(aliases) // 2
-        for alias in aliases:
-            self.overwrite(alias, Joiner(self.facts).value(alias.held, record))
+        if record is not tensor.held and (tensor.sources or tensor.derived):
+            joiner, aliases = Joiner(self.facts), tensor.aliases()
+            joined: dict[int, tuple[Value, Value]] = {}
+            for alias in aliases:
+                if id(held := alias.held) not in joined:
+                    joined[id(held)] = held, joiner.value(held, record)
+                self.overwrite(alias, joined[id(held)][1])
+            self.budget.steps += len(aliases) // 8 + joiner.work // 2
         self.overwrite(tensor, record)
 
     def overwrite(self, tensor: Tensor, record: Value) -> None:

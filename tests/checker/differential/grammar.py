@@ -14,6 +14,7 @@ HEADER = """\
 import argparse, contextlib, copy, os, torch
 import torch.nn.functional as F
 from torch import nn
+from tensortypes import Float32, Tensor
 parser = argparse.ArgumentParser()
 parser.add_argument("--fast", action="store_true")
 args = parser.parse_args()
@@ -52,7 +53,11 @@ _WORDS = {
         torch.cat([<v>, <v>[:1]]) | <held> + <held> | <v> * 2.0 | <held> @ <held> | m(<held>)
         m(<v>) | <v>.squeeze(0) | <v>.long() | <v>.reshape(-1, 3) | <v>.chunk(2)[-1]
         torch.stack([t.sum() for t in xs]) | torch.zeros(len(xs), 3) | torch.zeros_like(<held>)
-        <v>[torch.randn(len(<v>)) > 0] | <v>.new_ones(<v>.size(0), <size>) | copy.copy(o).t""",
+        <v>[torch.randn(len(<v>)) > 0] | <v>.new_ones(<v>.size(0), <size>) | copy.copy(o).t
+        <v>.squeeze() | <v>[1:] | <v>[n:] | sum(xs[1:], xs[0]) | xs[n] | next(iter(xs))
+        (lambda t: t + <v>)(<v>) | torch.cat(xs)[:5] | [<v>, <v>][k] | (xs and xs[0])
+        <v>.view(<v>.size(0), -1) | [t[None] for t in xs if <atom>][-1] | <v>[..., :len(xs)]
+        getattr(o, "u", <v>) | list(d.values())[-1]""",
     "tensor": """<same> | <same> | <made> | <made> | <made>
         (<same> if <test> else <made>) | (<held> if <test> else <held>)""",
     "option": """os.environ.get("TT_WIDE") | os.getenv("TT_WIDE", "") | args.fast | args.fast
@@ -62,7 +67,9 @@ _WORDS = {
     "query": """<v>.dim() == 2 | <v>.ndim > 1 | <v>.dtype == <dtype> | <v>.dtype != <v>.dtype
         <v>.shape == <v>.shape | <v>.size(0) == <size> | <v>.shape[-1] > 2 | <v> is <held>
         <v>.is_floating_point() | len(xs) > 1 | <key> in d | n == 1 | n > 1 | n % 2 | xs
-        o is box | xs is items | torch.is_autocast_enabled("cpu")""",
+        o is box | xs is items | torch.is_autocast_enabled("cpu") | hasattr(o, "u") | n
+        len(<v>) == n | 0 < n < 3 | <v>.dtype in (<dtype>, <dtype>) | d.get("q") is None
+        any(t.dim() > 1 for t in xs) | torch.get_default_dtype() == <dtype> | m.training""",
     "atom": "<option> | <option> | <opaque> | <opaque> | <query> | <query> | k",
     "test": """<atom> | <atom> | <atom> | <atom> | not <atom> | <atom> and <atom> | <atom> or <atom>
         <atom> and (<v> := <made>).dim() > 1 | <atom> or (<v> := <same>).dim() > 1""",
@@ -74,7 +81,7 @@ _WORDS = {
     "turns": "2 | 3 | n | <count> | <count>",
     "binding": """<v> = <tensor> | <v> = <tensor> | <v> = <tensor> | <v> = <tensor> | <v> = <same>
         <v> = <tensor> | <v>, <v> = <held>, <tensor> | k = bool(<test>) | n = <number> | <rebinding>
-        <rebinding>""",
+        <rebinding> | n += 1 | k = not k | k = <opaque> | <v>, *xs = <list> | n, _ = <v>.shape""",
     "number": "<size> | <count> | n + 1 | len(xs) | <v>.dim() | (1 if <test> else 2) | len(<v>)",
     "rebinding": """xs = <list> | d = <dict> | o = <object> | m = <module>
         xs = <list> if <test> else xs | d = <dict> if <test> else d | o = <object> if <test> else o
@@ -85,8 +92,11 @@ _WORDS = {
     "store": """xs.append(<tensor>) | xs[0] = <tensor> | xs[-1] = <tensor> | <v> = xs.pop()
         xs += [<v>] | xs.insert(0, <v>) | xs.reverse() | d[<key>] = <tensor> | d.pop("q", None)
         d.update(q=<v>) | d.setdefault(<key>, <v>) | o.t = <tensor> | o.t = <tensor>
-        box.t = <tensor> | g = <tensor> | items.append(<v>)""",
-    "switch": """m.<cast>() | m.to(<dtype>) | net.<cast>() | torch.set_default_dtype(<dtype>)""",
+        box.t = <tensor> | g = <tensor> | items.append(<v>) | o.u = <tensor> | o.t += <v>
+        xs[n] = <tensor> | xs.extend(items[:2]) | del xs[0] | del d["q"] | xs[:] = [<held>]
+        setattr(o, "t", <tensor>) | d.update({"p": <v>} if <atom> else {"q": <v>})""",
+    "switch": """m.<cast>() | m.to(<dtype>) | net.<cast>() | torch.set_default_dtype(<dtype>)
+        m.train(bool(<atom>)) | m.weight = nn.Parameter(<new>, requires_grad=False)""",
     "look": "reveal_type(<held>) | reveal_type(<held>) | reveal_type(<tensor>)",
     "claim": "assert <query> | assert <query> or <atom>",
     "pure": "<binding> | <binding> | <binding> | <binding> | <look>",
@@ -94,7 +104,9 @@ _WORDS = {
         <store> | <store> | <switch> | <look> | <look> | <claim>""",
     "for": """for _ in range(<turns>): | for n in range(<turns>): | for <v> in xs[:3]:
         for <v> in (<held>, <held>): | for <v> in list(d.values()): | for <v> in <v>:
-        for n, <v> in enumerate([<v>, <v>]): | while <opaque>: | while <opaque> and <atom>:""",
+        for n, <v> in enumerate([<v>, <v>]): | while <opaque>: | while <opaque> and <atom>:
+        for <v>, <v> in zip(xs[:3], (<v>, <v>)): | for <v> in reversed(xs[:2]):
+        while (n := <count>): | for <v> in (t[None] for t in (<v>, <v>)):""",
     "with": """with torch.autocast("cpu"): | with torch.autocast("cpu", enabled=bool(<atom>)):
         with torch.no_grad(): | with contextlib.suppress(<caught>):
         with (torch.autocast("cpu") if <atom> else contextlib.nullcontext()):""",
@@ -158,13 +170,16 @@ class Writer:
 
     def program(self):
         """The lines of a script, or of a `main` that the script or someone else calls."""
-        place, layout = _Place([]), self.luck.choice(("script", "called", "called", "entry"))
+        place, layout = _Place([]), self.luck.choice(("script", "called", "entry"))
+        first = "torch.ones(<size>, 3)"
         if layout != "script":
-            self.add(place, "def main(deep: bool):" if layout == "entry" else "def main():")
+            promised = 'deep: bool, x: Tensor[Float32, "B 3"]' if layout == "entry" else ""
+            self.add(place, f"def main({promised}):")
             place = place.inner(depth=0, leave="return")
-            place = replace(place, own="deep") if layout == "entry" else place
+            if promised:
+                place, first = replace(place, own="deep"), self.luck.choice(("x", first))
             self.add(place, "global g")
-        self.add(place, "a, b, k = torch.ones(<size>, 3), torch.ones(3, 3), bool(<option>)")
+        self.add(place, f"a, b, k = {first}, torch.ones(3, 3), bool(<option>)")
         self.add(place, "<locals>")
         self.block(place, self.luck.randint(4, 9))
         for held in _choices(_AT_THE_END):
@@ -236,10 +251,14 @@ class Writer:
         inner, kind = place.inner(in_loop=True), self.luck.random()
         if kind < 0.2 and place.calls:
             self.add(place, f"for <v> in {self.generator(place)}(<arguments>):", "for _ in ():")
-        elif kind < 0.35:
+        elif kind < 0.25 and not place.pure:
+            # The list grows while it is being walked.
+            self.add(place, "for <v> in xs:")
+            self.add(inner, "if len(xs) > 3: break")
+        elif kind < 0.4:
             counter = self.name("i")
             self.add(place, f"{counter} = 0")
-            if kind < 0.3:
+            if kind < 0.35:
                 self.add(place, f"while {counter} < <bound>:", f"while {counter} < 2:")
             else:
                 self.add(place, "while True:")
@@ -276,7 +295,13 @@ class Writer:
             made = f"{self.generator(place)}(<arguments>)"
             forms = f"xs = [a, *{made}]", f"<v> = next({made}, <v>)"
             self.add(place, self.luck.choice(forms), "pass")
-        elif kind < 0.25 and not place.pure:
+        elif kind < 0.2:
+            name = self.name("it")
+            self.add(place, f"{name} = {self.generator(place)}(<arguments>)", f"{name} = iter(())")
+            for _ in range(2):
+                self.simple(place)
+                self.add(place, f"<v> = next({name}, <v>)", "pass")
+        elif kind < 0.3 and not place.pure:
             self.add(place, f"m = {self.network(place)}().requires_grad_(False)", "pass")
             self.add(place, "<v> = m(<held>)", "pass")
         else:

@@ -1,6 +1,7 @@
 """Comparing what the checker says of a program with what its runs show."""
 
 import random
+import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -50,14 +51,24 @@ def faults_in(source, runs, tally):
         tally.update(invalid=1, caught=bool(errors))
     notes = {d.span.line: d.message for d in diagnostics if d.severity == "note"}
     for line, seen in runs.revealed.items():
-        spec = read_reveal(notes.get(line, ""))
+        said = notes.get(line, "")
         if len(seen) == 1:
-            tally.update(constant=1, exact=is_exact(spec))
-        for dtype, shape in seen:
-            if not is_true_of(spec, torch.empty(shape, dtype=dtype)):
+            tally.update(constant=1, exact=is_exact(read_reveal(said)))
+        for dtype, shape, batch in seen:
+            if not is_true_of(read_reveal(_at_size(said, batch)), torch.empty(shape, dtype=dtype)):
                 words = f"{notes[line]}, really {dtype} {tuple(shape)}"
                 yield Fault("wrong type", line, words, source)
                 break
+
+
+def _at_size(message, batch):
+    """The reveal with a number for each axis that is worked out from `B`."""
+
+    def evaluated(shape):
+        axes = (str(eval(a, {"B": batch})) if "B" in a else a for a in shape[1].split())
+        return f'"{" ".join(axes)}"'
+
+    return re.sub(r'"(.*?)"', evaluated, message)
 
 
 def judge(seeds):

@@ -24,7 +24,10 @@ _MOST_LINES = 110
 
 @dataclass
 class Runs:
-    """`revealed` has the tensors' dtypes and shapes by line. `failures` has each run's error."""
+    """`revealed` has by line each dtype and shape, and the size of `B` in that run.
+
+    `failures` has the errors under each outcome of the options.
+    """
 
     revealed: dict = field(default_factory=lambda: defaultdict(set))
     failures: dict = field(default_factory=lambda: defaultdict(list))
@@ -44,14 +47,16 @@ def run(source, lucks=LUCKS, stop=False):
 
     def reveal_type(tensor):
         if isinstance(tensor, torch.Tensor):
-            runs.revealed[sys._getframe(1).f_lineno].add((tensor.dtype, tensor.shape))
+            runs.revealed[sys._getframe(1).f_lineno].add((tensor.dtype, tensor.shape, batch))
 
     with warnings.catch_warnings(), torch.random.fork_rng([]), mock.patch.object(sys, "argv"):
         warnings.simplefilter("ignore")
         for seed, (luck, chosen) in enumerate(product(range(lucks), outcomes)):
             torch.default_generator.manual_seed(seed * 31 + luck)
+            # A named axis is by definition not one that broadcasts, so it is never 1 here.
+            batch = 2 + luck % 5 if "B 3" in source else None
             try:
-                _run_once(code, chosen, {"__name__": "__main__", "reveal_type": reveal_type})
+                _run_once(code, chosen, batch, {"__name__": "__main__", "reveal_type": reveal_type})
             except (Exception, SystemExit) as error:
                 runs.failures[chosen].append(error)
                 if stop:
@@ -81,7 +86,7 @@ def lines_never_entered(source, lucks):
     }
 
 
-def _run_once(code, chosen, names):
+def _run_once(code, chosen, batch, names):
     variables = [name for name in chosen if name.startswith("TT_")]
     sys.argv = ["generated.py", *["--fast"] * ("args.fast" in chosen)]
     os.environ.update(dict.fromkeys(variables, "1"))
@@ -90,8 +95,8 @@ def _run_once(code, chosen, names):
     hook, sys.unraisablehook = sys.unraisablehook, ignored.append
     try:
         exec(code, names)
-        if "deep" in getattr(names.get("main"), "__annotations__", ()):
-            names["main"]("deep: bool" in chosen)
+        if batch:
+            names["main"]("deep: bool" in chosen, torch.ones(batch, 3, dtype=torch.float32))
     finally:
         for name in variables:
             del os.environ[name]

@@ -62,4 +62,4 @@ def _shrink_blocks(node, still_there):
 
 def _ends_a_loop(statement):
     """Whether it steps or tests the counter of a `while`, which would run forever without it."""
-    return re.match(r"i\d+ \+= 1|if i\d+ > ", ast.unparse(statement))
+    return re.match(r"i\d+ \+= 1|if i\d+ > |if len\(xs\) > 3", ast.unparse(statement))

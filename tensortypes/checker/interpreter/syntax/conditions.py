@@ -1,7 +1,7 @@
 """Deciding tests. One that stays undecided is an option, free or opaque."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 from tensortypes.checker import limits
@@ -20,6 +20,7 @@ from tensortypes.checker.domain.values import BOOL, COUNTED_BOOL, SIGNATURE_BOOL
 from tensortypes.checker.interpreter.branching import Narrowing, Outcomes, either, value_of
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.interpreter.syntax import narrowing
+from tensortypes.checker.state.heap import Write
 from tensortypes.checker.state.machine import Machine, Unreachable
 from tensortypes.ops.values import Value
 from tensortypes.spec.sizes import next_serial
@@ -152,8 +153,10 @@ def _test_all(vm: Machine, nodes: list[ast.expr], goes_on: bool) -> Outcomes:
     path, since = vm.path, next_serial()
     start, through, stopped = path.condition, ALWAYS, NEVER
     undecided: list[Outcomes] = []
-    trial, relaxes = None, False
+    trial, relaxes, log = None, False, vm.heap.log
+    narrowed: list[tuple[Outcomes, set[tuple[int, Hashable]]]] = []
     for node in nodes:
+        mark = len(log)
         try:
             outcomes = test(vm, node)
         except Unreachable:
@@ -161,6 +164,10 @@ def _test_all(vm: Machine, nodes: list[ast.expr], goes_on: bool) -> Outcomes:
                 raise
             through = NEVER
             break
+        for earlier, slots in narrowed:
+            if not slots.isdisjoint(_slots_in(log[mark:])):
+                # What that operand showed is of a value that this one has changed.
+                earlier.narrowings = ()
         on, off = (outcomes.yes, outcomes.no) if goes_on else (outcomes.no, outcomes.yes)
         through, stopped = through & on, stopped | through & off
         relaxes |= outcomes.relaxes
@@ -171,7 +178,10 @@ def _test_all(vm: Machine, nodes: list[ast.expr], goes_on: bool) -> Outcomes:
             if node is not nodes[-1]:
                 trial = trial or vm.join_point(fork=True, exclusive=True)
                 path.assume(on)
+                mark = len(log)
                 outcomes.narrow(goes_on)
+                if len(log) > mark:
+                    narrowed.append((outcomes, _slots_in(log[mark:])))
         if through.weight + stopped.weight > limits.CONDITION_NODES:
             vague = Test(OPAQUE, vm.site)
             through, stopped = vague.has(True), vague.has(False)
@@ -188,6 +198,10 @@ def _test_all(vm: Machine, nodes: list[ast.expr], goes_on: bool) -> Outcomes:
         narrowings = [_only_where(goes_on, narrowings)]
     yes, no = (through, stopped) if goes_on else (stopped, through)
     return Outcomes(yes, no, tuple(narrowings), relaxes, since)
+
+
+def _slots_in(writes: list[Write]) -> set[tuple[int, Hashable]]:
+    return {(id(cell), key) for cell, key, _ in writes}
 
 
 def _may_write(node: ast.expr) -> bool:

@@ -9,6 +9,7 @@ from tensortypes.checker.domain.conditions import NEVER, is_passing
 from tensortypes.checker.domain.values import (
     MISSING,
     Consumer,
+    Content,
     Generator,
     PartlyKnownSequence,
     Range,
@@ -19,7 +20,7 @@ from tensortypes.checker.interpreter.objects import generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
 from tensortypes.checker.state.machine import Machine, Target, Unreachable
-from tensortypes.ops.values import Many, Value
+from tensortypes.ops.values import ListValue, Many, Value
 from tensortypes.spec.sizes import Sym, next_serial, unknown_size
 
 
@@ -95,6 +96,8 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     if isinstance(iterable, Generator):
         return generators.consume(vm, iterable, turn)
     content = sequences.content_of(vm, iterable)
+    if type(iterable) is ListValue:
+        return _walk_list(vm, iterable, content, turn)
     if isinstance(content, PartlyKnownSequence):
         parts = content.head, Many(content.middle), content.tail
         return all(for_each(vm, part, turn) for part in parts)
@@ -116,6 +119,17 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
         return turn(item)
 
     widen(vm, any_turn)
+    return True
+
+
+def _walk_list(vm: Machine, items: ListValue, content: Content, turn: Consumer) -> bool:
+    """Once a turn has changed the list, any number of turns follow, on any of its items."""
+    cell = items.cell
+    before = cell["content"]
+    if not for_each(vm, content, lambda item: cell["content"] is not before or turn(item)):
+        return False
+    if cell["content"] is not before:
+        widen(vm, lambda: turn(sequences.element_of(vm, sequences.content_of(vm, items))))
     return True
 
 
