@@ -62,6 +62,7 @@ class Slot(IntEnum):
     DECLARED = auto()  # the annotation that values stored here must meet
     KIN = auto()  # the links to the lists or dicts that may be this very one
     VOLATILE = auto()  # a callback may change this at any time
+    SUMMARY = auto()  # the object stands for several items of a list, and one has been picked
     SITE = auto()  # the line and column that constructed the object
     BUILT = auto()  # the serial at which its constructor returned
 
@@ -76,6 +77,7 @@ ITEMS: Final = Slot.ITEMS
 DECLARED: Final = Slot.DECLARED
 KIN: Final = Slot.KIN
 VOLATILE: Final = Slot.VOLATILE
+SUMMARY: Final = Slot.SUMMARY
 SITE: Final = Slot.SITE
 BUILT: Final = Slot.BUILT
 

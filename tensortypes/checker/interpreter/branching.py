@@ -75,6 +75,7 @@ def branch(
     node, operands = frame.node, frame.operands
     point = vm.join_point(fork=True, exclusive=True)
     alive, value = False, None
+    vm.budget.steps += path.condition.weight // limits.NODES_PER_STEP
     path.forks += 1
     try:
         for number, (condition, arm) in enumerate(arms, 1):
@@ -103,6 +104,16 @@ def any_one_of(vm: Machine, arms: Sequence[Arm]) -> tuple[bool, Value]:
         conditions.append(rest & test.has(True))
         rest &= test.has(False)
     return branch(vm, list(zip((*conditions, rest), arms, strict=True)), since)
+
+
+def perhaps(vm: Machine, work: Callable[[], object]) -> None:
+    """Go on from both the state that `work` leaves and the present one."""
+
+    def done() -> tuple[bool, Value]:
+        work()
+        return True, None
+
+    any_one_of(vm, [done, lambda: (True, None)])
 
 
 @contextmanager

@@ -10,14 +10,14 @@ from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Condition, Test
 from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import NARROWED, RECORD
 from tensortypes.checker.domain.values import MISSING, Class, Scope
-from tensortypes.checker.interpreter.branching import Arm, any_one_of, branch, in_doubt
+from tensortypes.checker.interpreter.branching import Arm, branch, in_doubt, perhaps
 from tensortypes.checker.interpreter.objects import classes
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.state.findings import Catcher, Finding
 from tensortypes.checker.state.heap import Write
 from tensortypes.checker.state.join_points import JoinPoint, depth_of
 from tensortypes.checker.state.machine import Machine, Target, Unreachable
-from tensortypes.ops.values import UNKNOWN, Cell, External, Unknown, Value
+from tensortypes.ops.values import Cell, External, Unknown, Value
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import next_serial
 
@@ -62,9 +62,17 @@ def fail(vm: Machine, exception: str) -> NoReturn:
 
 def may_fail(vm: Machine, exception: str) -> None:
     """If a handler expects this exception here, it may be what keeps the program from going on."""
-    raised = External(f"builtins.{exception}")
-    if any(c.swallows and catches(c.classes, raised) for c in vm.catchers):
-        throw(vm, raised)
+    _may_throw(vm, (External(f"builtins.{exception}"),))
+
+
+def go_on_after(vm: Machine, mismatch: Mismatch) -> None:
+    """The code after a failure that a handler expects never runs, so its mistakes are no errors."""
+    _may_throw(vm, _raised_by(mismatch))
+
+
+def _may_throw(vm: Machine, raised: tuple[Value, ...]) -> None:
+    if any(c.swallows and catches(c.classes, cls) for c in vm.catchers for cls in raised):
+        throw(vm, *raised)
         vm.path.assume(Test(OPAQUE, vm.site).has(True))
 
 
@@ -231,20 +239,19 @@ def abandoning(vm: Machine, kept: int, target: Target) -> Target:
     """
     pending = vm.clean_ups[kept:]
 
-    def close() -> tuple[bool, Value]:
+    def close() -> None:
         outer = vm.frames, vm.frame, vm.clean_ups
         vm.clean_ups = vm.clean_ups[:kept]
         try:
             for frames, clean_up in reversed(pending):
                 vm.frames, vm.frame = frames[:], frames[-1]
                 if not clean_up():
-                    return False, None
-            return True, None
+                    raise Unreachable
         finally:
             vm.frames, vm.frame, vm.clean_ups = outer
 
     def leave(value: Value) -> None:
-        any_one_of(vm, [close, lambda: (True, None)])
+        perhaps(vm, close)
         target.jump(*() if value is MISSING else (value,))
 
     return _Detour(leave) if pending else target

@@ -60,6 +60,7 @@ def apply(vm: Machine, name: str, arguments: Arguments, depth: int = 0) -> Value
         else:
             vm.report(mismatch)
             coverage.note_operation(vm, None)
+            exceptions.go_on_after(vm, mismatch)
         return vm.lost(Reason.ERROR, tensor=True)
     cx.may_split = False
     if kwargs.get("out") is UNKNOWN and "out" in arguments.kwargs and name.startswith("torch."):

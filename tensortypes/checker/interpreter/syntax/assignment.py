@@ -107,6 +107,7 @@ def delete(vm: Machine, target: ast.expr) -> None:
     elif isinstance(target, ast.Subscript):
         owner = vm.evaluate(target.value)
         index = rules.resolved(vm, vm.path.settle(vm.evaluate(target.slice)))
+        subscripts.allow_for_absence(vm, owner, index)
         if isinstance(owner, DictValue):
             containers.remove(vm, owner, index)
         elif isinstance(owner, ListValue) and isinstance(index, int | Slice):

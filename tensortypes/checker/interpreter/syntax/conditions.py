@@ -16,13 +16,13 @@ from tensortypes.checker.domain.conditions import (
 )
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Reason
-from tensortypes.checker.domain.values import BOOL, COUNTED_BOOL, SIGNATURE_BOOL, Choice
-from tensortypes.checker.interpreter.branching import Narrowing, Outcomes, either, value_of
+from tensortypes.checker.domain.values import BOOL, COUNTED_BOOL, SIGNATURE_BOOL, Choice, Scope
+from tensortypes.checker.interpreter.branching import Narrowing, Outcomes, either, perhaps, value_of
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.interpreter.syntax import narrowing
 from tensortypes.checker.state.heap import Write
 from tensortypes.checker.state.machine import Machine, Unreachable
-from tensortypes.ops.values import Value
+from tensortypes.ops.values import UNKNOWN, Value
 from tensortypes.spec.sizes import next_serial
 
 
@@ -85,7 +85,8 @@ def comparison(vm: Machine, node: ast.Compare, narrowings: list[Narrowing] | Non
     answer: Value = True
     links: list[Narrowing] = []
     for operator, right_node in zip(node.ops, node.comparators, strict=True):
-        right = vm.evaluate(right_node)
+        unsure = answer is not True and _may_write(right_node)
+        right = _perhaps_evaluated(vm, right_node) if unsure else vm.evaluate(right_node)
         vm.frame.node, vm.frame.operands = node, [(left_node, left), (right_node, right)]
         value = comparisons.compare(vm, type(operator), left, right)
         if value is False:
@@ -99,6 +100,13 @@ def comparison(vm: Machine, node: ast.Compare, narrowings: list[Narrowing] | Non
     if narrowings is not None:
         narrowings += links if len(node.ops) == 1 else [_only_where(True, links)]
     return answer
+
+
+def _perhaps_evaluated(vm: Machine, node: ast.expr) -> Value:
+    """A later link of a chain, which runs only if the earlier ones hold."""
+    held = Scope(None)
+    perhaps(vm, lambda: vm.heap.set(held, "value", vm.evaluate(node)))
+    return held.get("value", UNKNOWN)
 
 
 def _of_value(

@@ -19,6 +19,7 @@ from tensortypes.checker.interpreter.branching import either, outcomes_of, undec
 from tensortypes.checker.interpreter.objects import generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
+from tensortypes.checker.state.join_points import GiveUp
 from tensortypes.checker.state.machine import Machine, Target, Unreachable
 from tensortypes.ops.values import ListValue, Many, Value
 from tensortypes.spec.sizes import Sym, next_serial, unknown_size
@@ -162,7 +163,7 @@ def widen(vm: Machine, turn: Callable[[], bool]) -> None:
             path.forks -= 1
         ended = next_serial()
         vm.budget.steps += len(head.arrivals[-1].changes)
-        head.merge(widened, give_up=number >= 2, entered=entered)
+        head.merge(widened, GiveUp((number >= 2) + (number == limits.WIDENING_TURNS - 2)), entered)
         vm.facts.retire(range(head.time, ended))
         widened = range(ended, next_serial())
         if head.stable:
