@@ -16,6 +16,7 @@ from tensortypes.checker.domain.values import (
     ITEMS,
     MISSING,
     OPEN,
+    SUMMARY,
     VOLATILE,
     Choice,
     Class,
@@ -40,7 +41,7 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.annotations import enforcement, from_annotation, reading
-from tensortypes.checker.interpreter.branching import any_one_of, split
+from tensortypes.checker.interpreter.branching import any_one_of, perhaps, split
 from tensortypes.checker.interpreter.imports import externals, names
 from tensortypes.checker.interpreter.objects import (
     children,
@@ -294,7 +295,9 @@ def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
     owner = usable(vm.path.pick(owner))
     if isinstance(owner, ObjectValue):
         hook = classes.find_member(owner.cls, "__setattr__")
-        if hook is MISSING or type(hook) is External:
+        if SUMMARY in owner.cell and (hook is MISSING or type(hook) is External):
+            perhaps(vm, partial(set_unhooked, vm, owner, name, value))
+        elif hook is MISSING or type(hook) is External:
             set_unhooked(vm, owner, name, value)
         else:
             vm.invoke(bound(vm, hook, owner, owner.cls), name, value)

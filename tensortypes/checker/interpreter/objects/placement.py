@@ -6,8 +6,16 @@ from typing import TypeAlias, cast
 
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost
-from tensortypes.checker.domain.values import BUFFER, CHILDREN, UNNAMED, Function, OneOf, options_of
-from tensortypes.checker.interpreter.branching import each_leaf
+from tensortypes.checker.domain.values import (
+    BUFFER,
+    CHILDREN,
+    SUMMARY,
+    UNNAMED,
+    Function,
+    OneOf,
+    options_of,
+)
+from tensortypes.checker.interpreter.branching import each_leaf, perhaps
 from tensortypes.checker.interpreter.objects import children, classes
 from tensortypes.checker.interpreter.operations import rules, sequences, stray_writes
 from tensortypes.checker.state.machine import Machine
@@ -133,7 +141,10 @@ def move(
             refusals.append(mismatch)
         return new
 
-    change(vm, root, convert)
+    if SUMMARY in root.cell:
+        perhaps(vm, lambda: change(vm, root, convert))
+    else:
+        change(vm, root, convert)
     for refusal in refusals[:1]:
         refusal.operation = "torch.nn.Module.to"
         vm.report(refusal)

@@ -42,6 +42,7 @@ def insert(vm: Machine, self: ListValue, index: Value, item: Value) -> None:
 
 @model("builtins.list.pop")
 def pop(vm: Machine, self: ListValue, index: Value = -1) -> Value:
+    subscripts.allow_for_absence(vm, self, index)
     content = sequences.content_of(vm, self)
     if isinstance(content, tuple) and isinstance(index, int):
         rest = subscripts.with_item(vm, content, Slice(index, index + 1 or None, None), ())
@@ -114,6 +115,8 @@ def get(vm: Machine, self: DictValue, key: Value, default: Value = None) -> Valu
 
 @model("builtins.dict.pop", inspects=2)
 def pop_key(vm: Machine, self: DictValue, key: Value, default: Value = MISSING) -> Value:
+    if default is MISSING:
+        subscripts.allow_for_absence(vm, self, key)
     value = containers.get(vm, self, key, default)
     containers.remove(vm, self, key)
     return value
