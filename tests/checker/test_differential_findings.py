@@ -164,15 +164,66 @@ PROGRAMS = {
         c = a if coin() else b
         if c.dim() == 1 and c.unsqueeze_(0) is not None: reveal_type(c)
     """,
+    "a value that takes many turns to reach a variable": """
+        x1 = x2 = x3 = x4 = x5 = x6 = x7 = x8 = a
+        while coin() or coin() or coin():
+            x8, x7, x6, x5, x4, x3, x2, x1 = x7, x6, x5, x4, x3, x2, x1, b
+        reveal_type(x8)
+    """,
+    "a later link of a chain of comparisons": """
+        0 < int(coin()) < len(a.unsqueeze_(0))
+        reveal_type(a)
+    """,
+    "a write to one item of a list of unknown length": """
+        xs = [Box(a) for _ in range(int(torch.randint(2, 4, ())))]
+        xs[0].t = b
+        reveal_type(xs[1].t)
+    """,
+    "a cast of one layer among an unknown number": """
+        layers = (torch.nn.Linear(3, 3) for _ in range(int(torch.randint(2, 4, ()))))
+        layers = torch.nn.ModuleList(layers)
+        layers[0].double()
+        layers[1](a)
+    """,
+    "code after a failure that a handler expects": """
+        try: [].pop(), a.view(5)
+        except IndexError: pass
+        try: b.sum(4), a.view(5)
+        except IndexError: pass
+        try: Box(a).u, a.view(5)
+        except AttributeError: pass
+    """,
+    "a list that changes under enumerate": """
+        xs = [a, a]
+        for _, c in enumerate(xs):
+            xs[1] = b
+            reveal_type(c)
+    """,
+    "a generator that any() leaves early": """
+        any(a.unsqueeze_(0) is not None for _ in range(3))
+        reveal_type(a)
+    """,
+    "a generator that zip() leaves early": """
+        def changing():
+            yield 1
+            a.unsqueeze_(0)
+        for _ in zip(range(1), changing()): reveal_type(a)
+    """,
 }
 
 
-_COPIED = pytest.mark.xfail(strict=True, reason="an iterator or a view keeps the items that it saw")
-KNOWN_MISSES = ("a list that changes while its iterator waits", "a view of a dict that changes")
+_EAGER = pytest.mark.xfail(strict=True, reason="built-ins take all of an iterable's items at once")
+KNOWN_MISSES = (
+    "a list that changes while its iterator waits",
+    "a view of a dict that changes",
+    "a list that changes under enumerate",
+    "a generator that any() leaves early",
+    "a generator that zip() leaves early",
+)
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[_COPIED] * (name in KNOWN_MISSES)) for name in PROGRAMS]
+    "name", [pytest.param(name, marks=[_EAGER] * (name in KNOWN_MISSES)) for name in PROGRAMS]
 )
 def test_the_checker_agrees_with_real_torch(name):
     source = PRELUDE + textwrap.dedent(PROGRAMS[name])
