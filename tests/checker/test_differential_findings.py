@@ -193,6 +193,27 @@ PROGRAMS = {
         try: Box(a).u, a.view(5)
         except AttributeError: pass
     """,
+    "+= on an unknown value that may be a known list": """
+        xs = [a]
+        ys = xs if coin() else b.tolist
+        if ys is xs: ys += [b]
+        reveal_type(xs[-1])
+    """,
+    "recursion inside a try with a finally": """
+        def nested(depth):
+            try: return nested(depth - 1)[None] if depth else a
+            finally: pass
+        reveal_type(nested(2))
+    """,
+    "what follows a loop that the data always leaves early": """
+        def search():
+            for row in b[b.sum(1) > 0]:
+                if row.sum() > 0: return row
+            return a.view(5)
+        search()
+        for row in b[b.sum(1) > 0]: break
+        else: a.view(5)
+    """,
     "a list that changes under enumerate": """
         xs = [a, a]
         for _, c in enumerate(xs):

@@ -168,7 +168,7 @@ class Interception:
         exit_, loops = frame.exit, frame.loops
 
         def held_back(target: Target) -> Target:
-            return _Detour(partial(self._leave, point, target))
+            return _Detour(partial(self._leave, point, target), target.condition)
 
         frame.exit = exit_ and held_back(exit_)
         frame.loops = [(held_back(end), held_back(turn)) for end, turn in loops[-1:]]
@@ -254,12 +254,13 @@ def abandoning(vm: Machine, kept: int, target: Target) -> Target:
         perhaps(vm, close)
         target.jump(*() if value is MISSING else (value,))
 
-    return _Detour(leave) if pending else target
+    return _Detour(leave, target.condition) if pending else target
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Detour:
     leave: Callable[[Value], None]
+    condition: Condition
 
     def jump(self, value: Value = MISSING) -> None:
         self.leave(value)

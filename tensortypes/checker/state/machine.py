@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from tensortypes.checker.domain.conditions import Condition
 from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import NARROWED, RECORD, Tensor
 from tensortypes.checker.domain.types import ANY, Type
@@ -42,6 +43,10 @@ class Unreachable(Exception):
 
 class Target(Protocol):
     """Where `return`, `break` or `continue` leads."""
+
+    @property
+    def condition(self) -> Condition:
+        """That of the path on which the function or loop was entered."""
 
     def jump(self, value: Value = ...) -> None: ...
 

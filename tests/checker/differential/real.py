@@ -8,6 +8,7 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import product
+from types import GeneratorType
 from unittest import mock
 
 import torch
@@ -98,16 +99,25 @@ def _run_once(code, chosen, batch, names):
         if batch:
             names["main"]("deep: bool" in chosen, torch.ones(batch, 3, dtype=torch.float32))
     finally:
+        _close_generators(names, sys.exception())
         for name in variables:
             del os.environ[name]
         torch.set_default_dtype(torch.float32)
-        # A generator that is left suspended inside a `with` would keep its mode switched on.
-        names.clear()
         torch.set_autocast_enabled("cpu", False)
         torch.set_grad_enabled(True)
         sys.unraisablehook = hook
     if ignored:
         raise ignored[0].exc_value
+
+
+def _close_generators(names, error):
+    """Left suspended, they would run their clean-ups in the middle of some later program."""
+    while error is not None:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__
+    names["reveal_type"] = lambda value: None
+    for name in [name for name, value in names.items() if isinstance(value, GeneratorType)]:
+        del names[name]
 
 
 def grow(luck):

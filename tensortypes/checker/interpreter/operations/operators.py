@@ -9,7 +9,7 @@ from typing import Any
 
 from tensortypes.checker import limits
 from tensortypes.checker.domain.tensors import Tensor
-from tensortypes.checker.domain.unknowns import size_if_int
+from tensortypes.checker.domain.unknowns import Lost, size_if_int
 from tensortypes.checker.domain.values import (
     BOOL,
     FLOAT,
@@ -229,6 +229,9 @@ def _on_sequences(vm: Machine, kind: type, left: Value, right: Value, in_place: 
         left, right = right, left
     if kind is ast.Add and isinstance(left, ListValue) and in_place:
         containers.extend(vm, left, sequences.content_of(vm, right))
+        return left
+    if in_place and isinstance(left, Lost) and left.among:
+        # It may be a known list, which has then been changed.
         return left
     if kind is ast.Add and all(isinstance(s, (*_SEQUENCES, Unknown)) for s in (left, right)):
         content = sequences.concatenated(vm, *(sequences.content_of(vm, s) for s in (left, right)))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tensortypes.checker import limits
-from tensortypes.checker.domain.conditions import NEVER, is_passing
+from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Test, is_passing
 from tensortypes.checker.domain.values import (
     MISSING,
     Consumer,
@@ -144,13 +144,13 @@ def counter(vm: Machine) -> Sym:
 def widen(vm: Machine, turn: Callable[[], bool]) -> None:
     """Bring the state to one that holds after any number of turns, none included."""
     path, scope, widened = vm.path, vm.frame.scope, range(0)
-    before, entered = set(scope), next_serial()
+    before, entered, site, may_leave = set(scope), next_serial(), vm.site, False
     for number in range(limits.WIDENING_TURNS):
         found = len(vm.findings)
         for name in [name for name in scope if name not in before]:
             # A turn sets its own variables before it reads them.
             vm.heap.set(scope, name, MISSING)
-        head = vm.join_point(fork=True)
+        head, jumps = vm.join_point(fork=True), path.jumps
         head.arrive()
         path.forks += 1
         try:
@@ -161,19 +161,24 @@ def widen(vm: Machine, turn: Callable[[], bool]) -> None:
             pass
         finally:
             path.forks -= 1
-        ended = next_serial()
+        ended, goes_on = next_serial(), head.arrivals[-1].condition
+        if path.jumps > jumps and (len(head.arrivals) == 1 or goes_on.certain is not goes_on):
+            # Whether the loop comes to its end depends on data, or on how many turns it has.
+            may_leave = True
         vm.budget.steps += len(head.arrivals[-1].changes)
         head.merge(widened, GiveUp((number >= 2) + (number == limits.WIDENING_TURNS - 2)), entered)
         vm.facts.retire(range(head.time, ended))
         widened = range(ended, next_serial())
         if head.stable:
-            return
+            break
         # A branch may have been tried with values that only another turn's branch sees.
         vm.findings[found:] = [
             finding
             for finding in vm.findings[found:]
             if finding.condition.for_some(is_passing, head.time) is finding.condition
         ]
+    if may_leave:
+        path.assume(Test(OPAQUE, site).has(True))
 
 
 def _unroll(vm: Machine, items: tuple[Value, ...], turn: Consumer, counted: bool) -> int | None:
