@@ -65,6 +65,8 @@ class Slot(IntEnum):
     SUMMARY = auto()  # the object stands for several items of a list, and one has been picked
     SITE = auto()  # the line and column that constructed the object
     BUILT = auto()  # the serial at which its constructor returned
+    INTERCEPTED = auto()  # its class defines `__getattribute__`
+    UNREGISTERED = auto()  # the attribute holds a module or parameter that is not part of this one
 
 
 OPEN: Final = Slot.OPEN
@@ -80,6 +82,8 @@ VOLATILE: Final = Slot.VOLATILE
 SUMMARY: Final = Slot.SUMMARY
 SITE: Final = Slot.SITE
 BUILT: Final = Slot.BUILT
+INTERCEPTED: Final = Slot.INTERCEPTED
+UNREGISTERED: Final = Slot.UNREGISTERED
 
 
 class Scope(Cell):

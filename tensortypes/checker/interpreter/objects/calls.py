@@ -35,6 +35,7 @@ from tensortypes.checker.interpreter.objects import (
     construction,
     escape,
     functions,
+    stores,
     unknown_values,
 )
 from tensortypes.checker.interpreter.operations import aliasing, rules
@@ -46,7 +47,8 @@ from tensortypes.ops.registry import CLASSES
 from tensortypes.ops.values import UNKNOWN, External, ObjectValue, Unknown, Value
 from tensortypes.spec.sizes import Sym
 
-_MODULE_CALL = External("torch.nn.Module.__call__")
+MODULE_CALL = External("torch.nn.Module.__call__")
+_CALL_INSIDE = External("contextlib.ContextDecorator.__call__")
 _SHOWN_AS_TENSOR_OPERATIONS = ("torch.", "einops.")
 
 
@@ -66,6 +68,8 @@ def call(vm: Machine, callee: Value, arguments: Arguments) -> Value:
             return construction.construct(vm, callee, arguments)
         case unknown_values.UnknownMethod():
             return unknown_values.call_method(vm, callee, arguments)
+        case unknown_values.AnyAttribute():
+            unknown_values.call_any_method(vm, callee, arguments)
         case Partial(inner, given):
             return call(vm, inner, given.then(arguments))
         case Choice():
@@ -82,7 +86,7 @@ def call(vm: Machine, callee: Value, arguments: Arguments) -> Value:
         case Manager() | GeneratedManager():
             decorated = arguments.args[0] if len(arguments.args) == 1 else None
             if isinstance(decorated, Function | Wrapped | Method | Partial | Class | Unknown):
-                return Wrapped("contextlib.ContextDecorator.__call__", callee, decorated)
+                return Wrapped(_CALL_INSIDE.name, callee, decorated)
             return callee
         case Descriptor("staticmethod", inner) | Subscripted(inner):
             return call(vm, inner, arguments)
@@ -113,7 +117,7 @@ def hand_over(vm: Machine, values: list[Value]) -> None:
         elif isinstance(value, Class | ModuleName | External) and isinstance(following, str):
             # As `mock.patch.object` does, it may replace the attribute of that name.
             if following.isidentifier() and _has_attribute(value, following):
-                attributes.set_attribute(vm, value, following, vm.lost(Reason.ESCAPE))
+                stores.set_attribute(vm, value, following, vm.lost(Reason.ESCAPE))
         elif isinstance(following, Function) and exceptions.is_exception_class(value):
             # As `assertRaises` does, it calls the function and expects it to fail.
             vm.recorder.reached[following.node] = following.module
@@ -134,8 +138,10 @@ def _call_option(vm: Machine, callee: Value, arguments: Arguments) -> tuple[bool
 def _call_method_of(vm: Machine, target: ObjectValue) -> Value:
     member = classes.find_member(target.cls, "__call__")
     if member is MISSING or type(member) is External:
-        if HOOKS in target.cell:
-            return Method(target, _MODULE_CALL)
+        if member == _CALL_INSIDE:
+            return Method(target, External("contextlib.ContextDecorator._decorate"))
+        if HOOKS in target.cell or (vm.assigned and MODULE_CALL in vm.assigned):
+            return Method(target, MODULE_CALL)
         return attributes.get_attribute(vm, target, "forward")
     return attributes.bound(vm, member, target, target.cls)
 
@@ -175,11 +181,14 @@ def _call_model(vm: Machine, name: str, arguments: Arguments) -> Value:
 
 def _call_unmodelled(vm: Machine, name: str, arguments: Arguments) -> Value:
     values, cause = arguments.values(), Cause(Reason.NO_RULE, vm.site)
-    if externals.only_reads(name):
+    passes_on = externals.may_pass_on(name)
+    if externals.only_reads(name) and not (passes_on and Function in map(type, values)):
         for value in values:
             escape.forget_effects(vm, value)
     else:
         hand_over(vm, values)
-    if name.startswith(_SHOWN_AS_TENSOR_OPERATIONS) and vm.frame.node is not vm.frame.discarded:
+    shown = name.startswith(_SHOWN_AS_TENSOR_OPERATIONS) and not passes_on
+    if shown and vm.frame.node is not vm.frame.discarded:
         return coverage.unknown_result(vm, cause, values, False)
-    return Lost(cause, any(map(coverage.may_be_tensor, values)))
+    among = escape.any_part_of(vm, values).among if passes_on else ()
+    return Lost(cause, any(map(coverage.may_be_tensor, values)), among)

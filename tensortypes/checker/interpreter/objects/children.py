@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tensortypes.checker.domain.copying import Copier
 from tensortypes.checker.domain.joining import join_all
 from tensortypes.checker.domain.unknowns import Lost
 from tensortypes.checker.domain.values import (
@@ -11,13 +12,14 @@ from tensortypes.checker.domain.values import (
     TEXT,
     UNNAMED,
     Content,
+    OneOf,
     PartlyKnownSequence,
     options_of,
 )
 from tensortypes.checker.interpreter.objects import classes
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import UNKNOWN, Many, ObjectValue, Unknown, Value
+from tensortypes.ops.values import UNKNOWN, External, Many, ObjectValue, Unknown, Value
 
 
 def pairs_of(vm: Machine, container: ObjectValue) -> Content:
@@ -27,7 +29,10 @@ def pairs_of(vm: Machine, container: ObjectValue) -> Content:
 
 def column(vm: Machine, container: ObjectValue, which: int) -> Content:
     """The names for 0, the modules for 1."""
-    pairs = pairs_of(vm, container)
+    return column_of(pairs_of(vm, container), which)
+
+
+def column_of(pairs: Content, which: int) -> Content:
     if isinstance(pairs, tuple):
         return tuple(_part(pair, which) for pair in pairs)
     assert isinstance(pairs, Many)
@@ -57,6 +62,9 @@ def put(vm: Machine, container: ObjectValue, name: Value, module: Value) -> None
     ):
         index = names.index(name)
         pairs = (*pairs[:index], (name, module), *pairs[index + 1 :])
+    elif not isinstance(name, str) and pairs and not is_building(vm):
+        modules = sequences.concatenated(vm, column(vm, container, 1), (module,))
+        pairs = Many((TEXT, sequences.element_of(vm, modules)))
     else:
         pairs = sequences.concatenated(
             vm, pairs, ((name if isinstance(name, str) else TEXT, module),)
@@ -64,9 +72,19 @@ def put(vm: Machine, container: ObjectValue, name: Value, module: Value) -> None
     replace_all(vm, container, pairs)
 
 
+def remove(vm: Machine, container: ObjectValue, name: str) -> None:
+    pairs, names = pairs_of(vm, container), column(vm, container, 0)
+    if isinstance(pairs, tuple) and isinstance(names, tuple) and name in names:
+        replace_all(vm, container, tuple(pair for pair in pairs if _part(pair, 0) != name))
+    else:
+        replace_all(vm, container, UNKNOWN)
+
+
 def adopt(vm: Machine, container: ObjectValue, name: str, value: Value) -> bool:
     """Take an attribute in as a child if it is a module, or may be one."""
-    if not any(may_be_module(option) for option in options_of(value)):
+    if not any(may_be_module(option) for option in options_of(value)) and not (
+        value is None and type(named(vm, container, name)) is ObjectValue
+    ):
         return False
     put(vm, container, name, value)
     return True
@@ -94,6 +112,25 @@ def add_unnamed(vm: Machine, owner: ObjectValue, value: Value) -> None:
     vm.heap.set(owner.cell, UNNAMED, sequences.concatenated(vm, earlier, (value,)))
 
 
+def singled_out(vm: Machine, content: Content, index: Value, item: Value) -> Value:
+    """An item that is picked by its position, where one object may describe many of them.
+
+    It is that object or a copy, so that a change to it is not taken to hold for all the others.
+    A `forward` is spared the cost, since it only runs its layers.
+    """
+    if type(item) is not ObjectValue or type(index) is not int or not isinstance(content, Many):
+        return item
+    described = content.middle if isinstance(content, PartlyKnownSequence) else content.element
+    if item is not described or getattr(vm.frame.function, "name", "") == "forward":
+        return item
+    return OneOf((item, Copier().copy(item)))
+
+
+def is_building(vm: Machine) -> bool:
+    """Whether a constructor is running. A name that it computes is taken to be a new one."""
+    return any(frame.function and frame.function.name == "__init__" for frame in vm.frames)
+
+
 def any_child(vm: Machine, container: ObjectValue) -> Value:
     modules = column(vm, container, 1)
     return (
@@ -105,8 +142,15 @@ def any_child(vm: Machine, container: ObjectValue) -> Value:
 
 def may_be_module(value: Value) -> bool:
     if isinstance(value, ObjectValue):
-        return classes.is_module(value.cls) or not classes.is_understood(value.cls)
+        return classes.is_module(value.cls) or _may_inherit_module(value.cls)
     return isinstance(value, Unknown) and not (isinstance(value, Lost) and value.size)
+
+
+def _may_inherit_module(cls: Value) -> bool:
+    return not classes.is_understood(cls) and any(
+        isinstance(base, Unknown) or (type(base) is External and base.name.startswith("torch."))
+        for base in classes.lineage_of(cls)
+    )
 
 
 def every_child(vm: Machine, container: ObjectValue) -> tuple[Value, ...]:

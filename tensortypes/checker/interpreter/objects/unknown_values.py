@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from tensortypes.checker.domain.joining import Joiner
-from tensortypes.checker.domain.tensors import taken_for_tensor
+from tensortypes.checker.domain.tensors import Tensor, taken_for_tensor
 from tensortypes.checker.domain.unknowns import Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
+    BOOL,
     MISSING,
+    OPEN,
     Arguments,
+    Class,
     Function,
     Method,
     may_be_missing,
@@ -15,6 +18,8 @@ from tensortypes.checker.domain.values import (
 )
 from tensortypes.checker.index.writes import CHANGES_CONTENT, MOVES, SETS_BY_NAME
 from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter.annotations import any_instance
+from tensortypes.checker.interpreter.imports import names
 from tensortypes.checker.interpreter.objects import attributes, calls, classes, escape, placement
 from tensortypes.checker.interpreter.operations import stray_writes
 from tensortypes.checker.state.machine import Machine
@@ -37,6 +42,12 @@ _CONVERSIONS = frozenset(
 class UnknownMethod(Abstract):
     receiver: Lost
     name: str
+
+
+class AnyAttribute(Lost):
+    """What `getattr` gives for a name that is not known. Its owner is `among`."""
+
+    __slots__ = ()
 
 
 def attribute_of(vm: Machine, owner: Unknown, name: str) -> Value:
@@ -95,7 +106,24 @@ def call_method(vm: Machine, method: UnknownMethod, arguments: Arguments) -> Val
         return Lost(receiver.cause)
     if coverage.is_tensor_method(name) and (receiver.tensor or not receiver.among):
         return coverage.unknown_result(vm, receiver.cause, [receiver], counts=True)
-    return calls.call_unknown(vm, arguments, receiver.cause, receiver)
+    if name in ("setattr", "patch") and arguments.args and isinstance(arguments.args[0], str):
+        # As pytest's `monkeypatch` and `mocker` do.
+        names.forget_dotted(vm, arguments.args[0])
+    result = calls.call_unknown(vm, arguments, receiver.cause, receiver)
+    if receiver.among and isinstance(result, Lost) and not result.tensor:
+        return Lost(result.cause, among=receiver.among)
+    return result
+
+
+def call_any_method(vm: Machine, callee: AnyAttribute, arguments: Arguments) -> None:
+    """Forget what any of the owner's methods may change."""
+    for owner in callee.among:
+        assert isinstance(owner, ObjectValue)
+        if isinstance(owner.cls, Class):
+            vm.heap.set(owner.cell, OPEN, True)
+            any_instance.forget_later_changes(vm, owner, owner.cls, None)
+        if not any(map(coverage.may_be_tensor, arguments.values())):
+            placement.forget(vm, owner)
 
 
 def set_attribute(vm: Machine, owner: Unknown, name: str, value: Value) -> None:
@@ -124,7 +152,8 @@ def set_item(vm: Machine, owner: Unknown, index: Value, value: Value) -> None:
     if isinstance(owner, Setting):
         vm.heap.set(vm.assigned, owner, True)
     elif isinstance(owner, Lost):
-        replaces_layer = isinstance(value, ObjectValue)
+        is_parameter = isinstance(value, Tensor) and vm.path.record(value).parameter
+        replaces_layer = is_parameter or isinstance(value, ObjectValue) or isinstance(index, str)
         escape.escape(
             vm, [c for c in owner.among if replaces_layer or not isinstance(c, ObjectValue)]
         )
@@ -139,7 +168,10 @@ def _call_on_candidate(vm: Machine, candidate: Value, name: str) -> None:
             escape.escape(vm, [candidate])
     elif name in MOVES or name == "apply":
         placement.forget(vm, candidate)
-    elif name in CHANGES_CONTENT or name in SETS_BY_NAME or name.startswith("register_forward"):
+    elif name in ("train", "eval"):
+        for module in placement.modules_in(vm, candidate):
+            vm.heap.set(module.cell, "training", BOOL)
+    elif name in CHANGES_CONTENT or name in SETS_BY_NAME:
         escape.escape(vm, [candidate])
     elif isinstance(member := classes.find_member(candidate.cls, name), Function):
         escape.forget_effects(vm, Method(candidate, member))

@@ -15,7 +15,7 @@ from tensortypes.checker.domain.values import (
     Range,
 )
 from tensortypes.checker.interpreter import exceptions
-from tensortypes.checker.interpreter.branching import either, outcomes_of, undecided
+from tensortypes.checker.interpreter.branching import either, in_doubt, outcomes_of, undecided
 from tensortypes.checker.interpreter.objects import generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
@@ -99,6 +99,7 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     content = sequences.content_of(vm, iterable)
     if type(iterable) is ListValue:
         return _walk_list(vm, iterable, content, turn)
+    sequences.spend_if_iterator(vm, iterable)
     if isinstance(content, PartlyKnownSequence):
         parts = content.head, Many(content.middle), content.tail
         return all(for_each(vm, part, turn) for part in parts)
@@ -130,7 +131,8 @@ def _walk_list(vm: Machine, items: ListValue, content: Content, turn: Consumer) 
     if not for_each(vm, content, lambda item: cell["content"] is not before or turn(item)):
         return False
     if cell["content"] is not before:
-        widen(vm, lambda: turn(sequences.element_of(vm, sequences.content_of(vm, items))))
+        with in_doubt(vm):
+            widen(vm, lambda: turn(sequences.element_of(vm, sequences.content_of(vm, items))))
     return True
 
 

@@ -10,7 +10,8 @@ from tensortypes.checker.domain.joining import Joiner, join_all
 from tensortypes.checker.domain.unknowns import Cause, Reason, Setting
 from tensortypes.checker.domain.values import ESCAPED, ITEMS, MISSING, TEXT, Choice, Class, present
 from tensortypes.checker.interpreter import exceptions
-from tensortypes.checker.interpreter.objects import attributes, escape
+from tensortypes.checker.interpreter.imports import externals
+from tensortypes.checker.interpreter.objects import attributes, escape, stores
 from tensortypes.checker.interpreter.operations import containers, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.registry import CLASSES, MORE
@@ -118,9 +119,13 @@ def parse_args(
     arguments = (
         [each for each in content if isinstance(each, Record)] if isinstance(content, tuple) else []
     )
+    args = _command_set_by_program(vm) if args is None else args
     words = () if args is None else sequences.content_of(vm, args)
     given = _parsed(vm, arguments, words) if isinstance(words, tuple) else None
-    if ESCAPED in self.cell or arguments != list(items_of(content) or [None]) or given is None:
+    altered = (
+        ESCAPED in self.cell or "default" in self.cell or any(a in vm.assigned for a in arguments)
+    )
+    if altered or arguments != list(items_of(content) or [None]) or given is None:
         escape.escape(vm, [parsed])
         return parsed
     values: dict[str, Value] = {}
@@ -136,8 +141,18 @@ def parse_args(
         )
         if name not in given and namespace is not None and preset is not MISSING:
             value = Joiner(vm.facts).value(present(preset), UNKNOWN)
-        attributes.set_attribute(vm, parsed, name, value)
+        stores.set_attribute(vm, parsed, name, value)
     return parsed
+
+
+def _command_set_by_program(vm: Machine) -> Value:
+    """The arguments that the program has put into `sys.argv`; None if it is the user's."""
+    if externals.ARGV not in vm.assigned:
+        return None
+    words = sequences.content_of(vm, vm.assigned[externals.ARGV])
+    if words in ((str(vm.checked.path),), Many(TEXT)):
+        return None
+    return words[1:] if isinstance(words, tuple) else UNKNOWN
 
 
 def _add(vm: Machine, parser: ObjectValue, argument: Value) -> Value:
@@ -151,7 +166,10 @@ def _value_of(vm: Machine, flag: str, name: str, options: Mapping[str, Value]) -
 
     def option(words: str, no: Value, yes: Value) -> Choice:
         test = Test(OPTION, vm.site, (f"{words} is not given", f"{words} is given"))
-        return Choice(test, no, yes, vm.site)
+        # Every parser reads the same command line, also one that ran when a module was imported.
+        first = vm.frame.module.values.setdefault((words, 0), Choice(test, False, True, vm.site))
+        first = vm.assigned.setdefault(("flag", words), first)
+        return Choice(cast("Choice", first).test, no, yes, vm.site)
 
     if action in _CONSTANT_ACTIONS:
         constant = _CONSTANT_ACTIONS[action]
@@ -182,6 +200,7 @@ def _value_of(vm: Machine, flag: str, name: str, options: Mapping[str, Value]) -
         free = symbol(name, Role.PARAMETER)
     elif "nargs" not in options and options.get("type") in (None, External("builtins.str")):
         free = Setting(name, Cause(Reason.VALUE, vm.site, flag), str)
+    free = vm.assigned.setdefault(("argument", flag, vm.frame.node), free)
     return free if required else option(flag, None, free)
 
 

@@ -1,11 +1,11 @@
 """`isinstance`, `getattr`, `super` and the other built-ins that look into objects."""
 
 from tensortypes.checker.calls.registry import model
-from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.tensors import Tensor
-from tensortypes.checker.domain.unknowns import Reason, Setting
+from tensortypes.checker.domain.unknowns import Cause, Reason, Setting
 from tensortypes.checker.domain.values import (
     BOOL,
+    CHILDREN,
     ESCAPED,
     MISSING,
     OPEN,
@@ -21,11 +21,12 @@ from tensortypes.checker.domain.values import (
     Super,
     Wrapped,
     may_be_missing,
+    options_of,
     present,
     usable,
 )
 from tensortypes.checker.interpreter.branching import each_leaf
-from tensortypes.checker.interpreter.imports import externals
+from tensortypes.checker.interpreter.imports import externals, names
 from tensortypes.checker.interpreter.objects import (
     attributes,
     calls,
@@ -34,10 +35,14 @@ from tensortypes.checker.interpreter.objects import (
     escape,
     instances,
     placement,
+    stores,
+    unknown_values,
 )
 from tensortypes.checker.interpreter.operations import comparisons, containers
+from tensortypes.checker.models.python import namespaces
+from tensortypes.checker.models.torch.layer_members import may_be_layer_member
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.registry import CLASSES, PROPERTIES
+from tensortypes.ops.registry import CLASSES, MORE, PROPERTIES
 from tensortypes.ops.values import UNKNOWN, External, ListValue, ObjectValue, Unknown, Value
 from tensortypes.spec.sizes import Sym
 
@@ -118,9 +123,14 @@ def getattr_(vm: Machine, owner: Value, name: str, default: Value = MISSING) -> 
 @model("builtins.getattr", inspects=2)
 def any_attribute(vm: Machine, owner: Value, name: Value, default: Value = MISSING) -> Value:
     """With a name that is not known, the result may be any part of the owner."""
-    return Joiner(vm.facts).value(
-        vm.lost(Reason.VALUE), owner if isinstance(owner, ObjectValue) else None
-    )
+    if isinstance(owner, ObjectValue):
+        return unknown_values.AnyAttribute(Cause(Reason.VALUE, vm.site), among=(owner,))
+    return escape.any_part_of(vm, [owner])
+
+
+@model("builtins.object.__getattribute__")
+def get_unhooked(vm: Machine, self: ObjectValue, name: str) -> Value:
+    return present(attributes.look_up_unhooked(vm, self, name)) if name else UNKNOWN
 
 
 @model("builtins.hasattr")
@@ -143,16 +153,48 @@ def hasattr_(vm: Machine, owner: Value, name: str) -> Value:
     def answer(value: Value) -> Value:
         if value is MISSING:
             return False
+        if value is UNKNOWN and _is_plain_layer(owner) and not _is_set(owner, name):
+            return BOOL if may_be_layer_member(name) else False
         vague = isinstance(value, Unknown) and (name not in owner.cell or ESCAPED in owner.cell)
         return BOOL if vague or may_be_missing(value) else True
 
     return each_leaf(attributes.look_up(vm, owner, name), answer)
 
 
-@model("builtins.object.__setattr__", "nn.Module.__setattr__", inspects=2)
+def _is_set(owner: ObjectValue, name: str) -> bool:
+    return name in owner.cell or classes.find_member(owner.cls, name) is not MISSING
+
+
+def _is_plain_layer(owner: ObjectValue) -> bool:
+    """Whether all its attributes were seen being set, but for those of a layer that it extends."""
+    return (
+        owner.cell.keys().isdisjoint((OPEN, ESCAPED, CHILDREN))
+        and not isinstance(classes.find_member(owner.cls, "__getattr__"), Function)
+        and all(
+            isinstance(base, Class)
+            or (
+                isinstance(base, External)
+                and base.name in CLASSES
+                and base.name.startswith("torch.nn.")
+            )
+            for base in classes.lineage_of(owner.cls)
+        )
+    )
+
+
+@model("builtins.object.__setattr__", inspects=2)
+def store_plainly(vm: Machine, self: Value, name: Value, value: Value) -> None:
+    is_part = isinstance(value, ObjectValue | Tensor) and isinstance(name, str) and name
+    if is_part and isinstance(self, ObjectValue) and classes.is_module(self.cls):
+        stores.store_unregistered(vm, self, str(name), value)
+    else:
+        store_attribute(vm, self, name, value)
+
+
+@model("nn.Module.__setattr__", inspects=2)
 def store_attribute(vm: Machine, self: Value, name: Value, value: Value) -> None:
     if isinstance(self, ObjectValue) and isinstance(name, str) and name:
-        attributes.set_unhooked(vm, self, name, value)
+        stores.set_unhooked(vm, self, name, value)
     else:
         setattr_(vm, self, name, value)
 
@@ -160,7 +202,7 @@ def store_attribute(vm: Machine, self: Value, name: Value, value: Value) -> None
 @model("builtins.setattr", inspects=2)
 def setattr_(vm: Machine, self: Value, name: Value, value: Value) -> None:
     if isinstance(name, str) and name:
-        attributes.set_attribute(vm, self, name, value)
+        stores.set_attribute(vm, self, name, value)
     elif isinstance(self, ObjectValue) and getattr(vm.frame.function, "name", "") == "__init__":
         # A constructor that computes a name may replace a setting, but it adds its layers.
         if not isinstance(value, ObjectValue | Tensor):
@@ -170,7 +212,8 @@ def setattr_(vm: Machine, self: Value, name: Value, value: Value) -> None:
                     vm.heap.set(self.cell, key, UNKNOWN)
         children.add_unnamed(vm, self, value)
     else:
-        escape.escape(vm, [usable(self)])
+        for owner in options_of(usable(self)):
+            namespaces.forget(vm, owner)
 
 
 @model("builtins.object.__init_subclass__", inspects=0)
@@ -194,3 +237,18 @@ def unknown_inherited(vm: Machine, self: Value, /, *args: Value, **keywords: Val
 @model("builtins.print", "builtins.id", "builtins.hash", inspects=0)
 def print_(vm: Machine, *values: Value, **options: Value) -> Value:
     return UNKNOWN
+
+
+@model("unittest.mock.patch", inspects=1)
+def patch(vm: Machine, target: str, *args: Value, **options: Value) -> Value:
+    """Where the patch ends is not followed, so its target stays unknown."""
+    names.forget_dotted(vm, target)
+    calls.hand_over(vm, [*args, *options.values()])
+    return vm.lost(Reason.NO_RULE)
+
+
+@model("unittest.mock.patch.multiple", inspects=1)
+def patch_several(vm: Machine, target: Value, /, **replacements: Value) -> Value:
+    for name in replacements:
+        setattr_(vm, target, UNKNOWN if name == MORE else name, vm.lost(Reason.ESCAPE))
+    return vm.lost(Reason.NO_RULE)
