@@ -72,6 +72,7 @@ class Frame:
     operands: list[tuple[ast.expr, Value]] = field(default_factory=list)
     sizes: frozenset[str] = frozenset()  # the variables that were read off a tensor's shape
     handling: tuple[Value, ...] = ()  # the exception classes of the current handler
+    target: ast.Attribute | None = None  # the attribute that was last assigned
     discarded: ast.expr | None = None  # the last expression whose value was thrown away
 
 

@@ -1,9 +1,12 @@
 """Changes of shape or dtype in place, made through a value that the checker has lost track of."""
 
+import ast
+
 from tensortypes.checker.domain.reachability import tensors_in
 from tensortypes.checker.domain.tensors import STRAY, Tensor
 from tensortypes.checker.domain.unknowns import Cause, Lost, Reason
 from tensortypes.checker.interpreter.branching import each_leaf
+from tensortypes.checker.interpreter.operations.aliasing import CASTS
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import Value
 from tensortypes.spec.devices import ANY_DEVICE
@@ -36,12 +39,15 @@ def through_tensor(vm: Machine, tensor: Tensor, shape_only: bool) -> None:
 
 
 def _forget_tensors(vm: Machine, cause: Cause, shape_only: bool) -> None:
+    target = vm.frame.target
+    cast = not shape_only and target is not None and _is_cast_of(vm.frame.node, target.value)
+
     def blurred(record: Value) -> Value:
         if not isinstance(record, TensorValue):
             return record
         if shape_only:
             return record.but(shape=(Variadic(),))
-        return record.but(ANY_DTYPE, (Variadic(),), ANY_DEVICE)
+        return record.but(ANY_DTYPE, record.shape if cast else (Variadic(),), ANY_DEVICE)
 
     frames = [*vm.frames, *(frame for held in vm.suspended for frame in held)]
     scopes = [vm.script, *(frame.scope for frame in frames)]
@@ -50,3 +56,13 @@ def _forget_tensors(vm: Machine, cause: Cause, shape_only: bool) -> None:
     for tensor in tensors:
         tensor.cause = tensor.cause or cause
         vm.overwrite(tensor, each_leaf(tensor.held, blurred))
+
+
+def _is_cast_of(node: ast.AST, subject: ast.expr) -> bool:
+    """As in `p.data = p.data.half()`, which keeps the shape of whichever tensor `p` is."""
+    match node:
+        case ast.Attribute(inner, "data"):
+            return _is_cast_of(inner, subject)
+        case ast.Call(ast.Attribute(inner, name)) if f"torch.Tensor.{name}" in CASTS:
+            return _is_cast_of(inner, subject)
+    return ast.dump(node) == ast.dump(subject)

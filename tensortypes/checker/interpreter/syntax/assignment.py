@@ -43,6 +43,7 @@ def assign(vm: Machine, target: ast.expr, value: Value, source: ast.expr | None 
         operands = vm.frame.operands
         owner = vm.evaluate(target.value)
         vm.frame.node, vm.frame.operands = source or target, operands
+        vm.frame.target = target
         stores.set_attribute(vm, owner, target.attr, value)
     elif type(target) is ast.Subscript:
         owner = vm.evaluate(target.value)
