@@ -1,12 +1,13 @@
 """What two values have in common, where two paths meet."""
 
 import operator
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
 from tensortypes.checker import limits
 from tensortypes.checker.domain.conditions import Test
+from tensortypes.checker.domain.kinship import standing_for
 from tensortypes.checker.domain.likeness import alike, made_alike
 from tensortypes.checker.domain.size_joining import SizeJoiner
 from tensortypes.checker.domain.tensors import RECORD, Tensor
@@ -18,12 +19,13 @@ from tensortypes.checker.domain.values import (
     Content,
     DictValue,
     Entries,
+    Function,
     OneOf,
     PartlyKnownSequence,
     Stream,
     one_of,
     options_of,
-    standing_for,
+    present,
 )
 from tensortypes.checker.index.modules import Site
 from tensortypes.ops.values import (
@@ -51,10 +53,15 @@ _JOINED = Cause(Reason.JOIN, None)
 
 
 class Joiner(SizeJoiner):
-    """Joins values of any sort. At a loop's head, options since `began` belong to one turn."""
+    """Joins values of any sort.
+
+    At a loop's head, options since `began` belong to one turn, and objects since `entered` were
+    made by the loop.
+    """
 
     depth = 0
-    began = 1 << 62
+    work = 0  # how many pairs it has joined
+    began = entered = 1 << 62
 
     def value(self, left: Value, right: Value) -> Value:
         if left is right:
@@ -62,6 +69,7 @@ class Joiner(SizeJoiner):
         if isinstance(left, Unknown) or isinstance(right, Unknown) or self.depth > 8:
             return _lost(left, right)
         self.depth += 1
+        self.work += 1
         if type(left) is Choice or type(right) is Choice:
             merged = self.armwise(left, right)
         elif (merged := self.merge(left, right)) is MISSING:
@@ -78,7 +86,7 @@ class Joiner(SizeJoiner):
             return tuple(self.chosen(test, *pair, site) for pair in zip(no, yes, strict=True))
         if type(no) is Entries and type(yes) is Entries:
             items = {
-                key: self.chosen(test, _entry(no, key), _entry(yes, key), site)
+                key: self.chosen(test, no.at(key), yes.at(key), site)
                 for key in {**no.items, **yes.items}
             }
             return Entries(items, self.rest(no, yes))
@@ -156,12 +164,14 @@ class Joiner(SizeJoiner):
 
     def alternatives(self, left: Value, right: Value) -> Value:
         options = list(options_of(left))
+        if any(isinstance(option, Unknown) for option in (*options, *options_of(right))):
+            return _lost(left, right)
         changed = False
         for new in options_of(right):
             for index, old in enumerate(options):
                 if old is new:
                     break
-                if self.widened is not None and made_alike(old, new):
+                if self.widened is not None and made_alike(old, new) and self.is_covered(old, new):
                     # The later turn started from a wider state, so its object covers both.
                     options[index] = new
                     break
@@ -175,6 +185,12 @@ class Joiner(SizeJoiner):
         if len(real) > limits.ALTERNATIVES or (len(real) > 1 and not all(map(_is_object, real))):
             return _lost(left, right)
         return left if not changed and tuple(options) == options_of(left) else one_of(options)
+
+    def is_covered(self, old: Value, new: Value) -> bool:
+        """Whether an earlier turn made `old`. The same code may have run before the loop too."""
+        if isinstance(old, Function) and isinstance(new, Function):
+            return old.scope is None or old.scope is new.scope or old.scope.born > self.entered
+        return isinstance(old, ObjectValue) and old.cell.born > self.entered
 
     def tensor(self, left: Tensor, right: Tensor) -> Tensor:
         record = self.value(left.held, right.held)
@@ -240,7 +256,7 @@ class Joiner(SizeJoiner):
         items, same = dict(left.items), True
         for key in {**left.items, **right.items}:
             if (old := left.items.get(key, MISSING)) is not right.items.get(key, MISSING):
-                items[key] = self.value(_entry(left, key), _entry(right, key))
+                items[key] = self.value(left.at(key), right.at(key))
                 same = same and items[key] is old
         rest = self.rest(left, right)
         return left if same and rest is left.rest else Entries(items, rest)
@@ -273,6 +289,10 @@ def given(value: Value, test: Test, outcome: bool) -> Value:
 def _lost(left: Value, right: Value) -> Value:
     """An unknown value that remembers the objects which it may be, so that writes reach them."""
     options = options_of(left) + options_of(right)
+    if any(option is MISSING for option in options):
+        # A key or an attribute that may not be there stays so.
+        lost = _lost(*(present(side) for side in (left, right)))
+        return left if options_of(left) == (lost, MISSING) else OneOf((lost, MISSING))
     among: dict[Value, None] = {}
     tensor = False
     for option in options:
@@ -311,10 +331,6 @@ def _elements(content: Content) -> tuple[Value, ...]:
     if isinstance(content, OpenShape):
         return (unknown_int(),)
     return content if isinstance(content, tuple) else (content.element,)
-
-
-def _entry(entries: Entries, key: Hashable) -> Value:
-    return entries.items.get(key, MISSING if entries.rest is MISSING else UNKNOWN)
 
 
 def _scalar_type(value: Value) -> type | None:

@@ -106,6 +106,16 @@ def any_one_of(vm: Machine, arms: Sequence[Arm]) -> tuple[bool, Value]:
     return branch(vm, list(zip((*conditions, rest), arms, strict=True)), since)
 
 
+def perhaps(vm: Machine, work: Callable[[], object]) -> None:
+    """Go on from both the state that `work` leaves and the present one."""
+
+    def done() -> tuple[bool, Value]:
+        work()
+        return True, None
+
+    any_one_of(vm, [done, lambda: (True, None)])
+
+
 @contextmanager
 def in_doubt(vm: Machine) -> Iterator[None]:
     """For code that may never run as the checker runs it. Its failures are no errors."""

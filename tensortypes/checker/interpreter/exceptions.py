@@ -1,23 +1,23 @@
 """Raising, catching, and code that must run however a block is left."""
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Final, NamedTuple, NoReturn
 
 from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Condition, Test
-from tensortypes.checker.domain.joining import join_all
-from tensortypes.checker.domain.tensors import NARROWED
+from tensortypes.checker.domain.joining import Joiner
+from tensortypes.checker.domain.tensors import NARROWED, RECORD
 from tensortypes.checker.domain.values import MISSING, Class, Scope
-from tensortypes.checker.interpreter.branching import Arm, branch, in_doubt
+from tensortypes.checker.interpreter.branching import Arm, branch, in_doubt, perhaps
 from tensortypes.checker.interpreter.objects import classes
 from tensortypes.checker.interpreter.operations import comparisons
 from tensortypes.checker.state.findings import Catcher, Finding
 from tensortypes.checker.state.heap import Write
-from tensortypes.checker.state.join_points import JoinPoint
+from tensortypes.checker.state.join_points import JoinPoint, depth_of
 from tensortypes.checker.state.machine import Machine, Target, Unreachable
-from tensortypes.ops.values import External, Unknown, Value
+from tensortypes.ops.values import Cell, External, Unknown, Value
 from tensortypes.spec.mismatch import Mismatch
 from tensortypes.spec.sizes import next_serial
 
@@ -58,6 +58,22 @@ def fail(vm: Machine, exception: str) -> NoReturn:
     """The expression raises this built-in exception."""
     throw(vm, External(f"builtins.{exception}"))
     raise Unreachable
+
+
+def may_fail(vm: Machine, exception: str) -> None:
+    """If a handler expects this exception here, it may be what keeps the program from going on."""
+    _may_throw(vm, (External(f"builtins.{exception}"),))
+
+
+def go_on_after(vm: Machine, mismatch: Mismatch) -> None:
+    """The code after a failure that a handler expects never runs, so its mistakes are no errors."""
+    _may_throw(vm, _raised_by(mismatch))
+
+
+def _may_throw(vm: Machine, raised: tuple[Value, ...]) -> None:
+    if any(c.swallows and catches(c.classes, cls) for c in vm.catchers for cls in raised):
+        throw(vm, *raised)
+        vm.path.assume(Test(OPAQUE, vm.site).has(True))
 
 
 def leave_program(vm: Machine) -> NoReturn:
@@ -152,7 +168,7 @@ class Interception:
         exit_, loops = frame.exit, frame.loops
 
         def held_back(target: Target) -> Target:
-            return _Detour(partial(self._leave, point, target))
+            return _Detour(partial(self._leave, point, target), target.condition)
 
         frame.exit = exit_ and held_back(exit_)
         frame.loops = [(held_back(end), held_back(turn)) for end, turn in loops[-1:]]
@@ -190,13 +206,61 @@ class Interception:
 
 
 def finally_(vm: Machine, block: Callable[[], bool], clean_up: Callable[[], bool]) -> bool:
+    """Run the clean-up on each way out of the block but an exception."""
+
+    def guarded() -> bool:
+        vm.clean_ups.append((vm.frames[:], clean_up))
+        try:
+            return block()
+        finally:
+            vm.clean_ups.pop()
+
     interception = Interception(vm)
-    return interception.run(block) and clean_up() and interception.resume()
+    return interception.run(guarded) and clean_up() and interception.resume()
+
+
+def also_on_failure(
+    vm: Machine, block: Callable[[], bool], clean_up: Callable[[], bool], jumps: bool = False
+) -> bool:
+    """As `finally_`, and after an exception too. A clean-up that `jumps` may swallow that."""
+
+    def pass_on() -> bool:
+        clean_up()
+        return False
+
+    handler = Handler(EVERYTHING if jumps else (), pass_on)
+    return attempt(vm, partial(finally_, vm, block, clean_up), [handler], swallows=jumps)
+
+
+def abandoning(vm: Machine, kept: int, target: Target) -> Target:
+    """A way out of a generator's consumer. The generator has all but `kept` of the clean-ups.
+
+    They run at once if nothing else holds the generator, and later or never otherwise.
+    """
+    pending = vm.clean_ups[kept:]
+
+    def close() -> None:
+        outer = vm.frames, vm.frame, vm.clean_ups
+        vm.clean_ups = vm.clean_ups[:kept]
+        try:
+            for frames, clean_up in reversed(pending):
+                vm.frames, vm.frame = frames[:], frames[-1]
+                if not clean_up():
+                    raise Unreachable
+        finally:
+            vm.frames, vm.frame, vm.clean_ups = outer
+
+    def leave(value: Value) -> None:
+        perhaps(vm, close)
+        target.jump(*() if value is MISSING else (value,))
+
+    return _Detour(leave, target.condition) if pending else target
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Detour:
     leave: Callable[[Value], None]
+    condition: Condition
 
     def jump(self, value: Value = MISSING) -> None:
         self.leave(value)
@@ -204,11 +268,20 @@ class _Detour:
 
 def _stop_anywhere(vm: Machine, writes: list[Write], began: int) -> None:
     """The body may have raised after any of its writes."""
+    written: dict[tuple[int, Hashable], tuple[Cell, dict[int, Value]]] = {}
     for cell, key, value in writes:
-        old = cell.get(key, MISSING)
-        if cell.born < began and old is not value and key != NARROWED:
-            held = [v for v in (old, value) if v is not MISSING or type(cell) is not Scope]
-            vm.heap.set(cell, key, join_all(vm.facts, held))
+        if cell.born < began and key != NARROWED:
+            written.setdefault((id(cell), key), (cell, {}))[1][id(value)] = value
+    vm.budget.steps += len(writes) // 4
+    for (_, key), (cell, values) in sorted(written.items(), key=lambda pair: depth_of(pair[0][1])):
+        held = [cell.get(key, MISSING), *values.values()]
+        if type(cell) is Scope:
+            held = [value for value in held if value is not MISSING] or [MISSING]
+        elif key == RECORD and NARROWED in cell:
+            vm.heap.set(cell, NARROWED, MISSING)
+        joiner = Joiner(vm.facts)
+        vm.heap.set(cell, key, reduce(joiner.value, held), alone=True)
+        vm.budget.steps += joiner.work // 2
 
 
 def _jumps(vm: Machine) -> int:

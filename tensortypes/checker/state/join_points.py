@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Final, TypeAlias
 
 from tensortypes.checker import limits
@@ -10,7 +11,7 @@ from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.likeness import alike
 from tensortypes.checker.domain.tensors import NARROWED, RECORD
 from tensortypes.checker.domain.values import MISSING, Missing, Scope
-from tensortypes.checker.state.heap import FINISHED, Heap
+from tensortypes.checker.state.heap import FINISHED, PER_RUN, Heap
 from tensortypes.checker.state.path import Path, bounded
 from tensortypes.ops.values import UNKNOWN, Cell, Value
 from tensortypes.spec.facts import Knowledge
@@ -23,6 +24,14 @@ _Tree: TypeAlias = "list[int] | tuple[Test, _Tree, _Tree]"
 
 _UNSET: Final = Missing()
 """A path has nothing to say of a cell that it never saw, or of a variable that it did not set."""
+
+
+class GiveUp(IntEnum):
+    """What a loop's head makes unknown, so that the loop settles."""
+
+    NOTHING = 0
+    CHANGING = 1  # what the last turn made wider
+    WRITTEN = 2  # all that a turn writes, since a change may still be on its way there
 
 
 @dataclass(slots=True)
@@ -113,8 +122,13 @@ class JoinPoint:
             path.condition = path.condition.for_some(is_passing, since or self.time)
         return True
 
-    def merge(self, widened: range | None = None, give_up: bool = False) -> None:
-        """Join the paths. At a loop's head the first is the one that took no turn."""
+    def merge(
+        self, widened: range | None = None, give_up: GiveUp = GiveUp.NOTHING, entered: int = 0
+    ) -> None:
+        """Join the paths. At a loop's head the first is the one that took no turn.
+
+        `entered` is the serial at which the loop was entered.
+        """
         self.rewind()
         heap, path, arrivals = self.heap, self.path, self.arrivals
         knowledge, condition, joiners = arrivals[0].knowledge, arrivals[0].condition, []
@@ -125,12 +139,11 @@ class JoinPoint:
         tree: _Tree = list(range(len(arrivals)))
         if widened is not None:
             for joiner in joiners:
-                joiner.began = self.time
+                joiner.began, joiner.entered = self.time, entered
         elif joiners:
             tree = _tree_of({number: a.condition for number, a in enumerate(arrivals)})
         cells = {slot: cell for a in arrivals for slot, (cell, _) in a.changes.items()}
-        # Joining two references reads what they refer to, so that is joined first.
-        for slot, cell in sorted(cells.items(), key=lambda pair: pair[0][1] not in _REFERENTS):
+        for slot, cell in sorted(cells.items(), key=lambda pair: depth_of(pair[0][1])):
             key = slot[1]
             before = cell.get(key, MISSING)
             values = [_held(arrival, slot, cell, before) for arrival in arrivals]
@@ -145,13 +158,14 @@ class JoinPoint:
                 value = MISSING
             if widened is not None and cell.born < self.time and key != NARROWED:
                 local = before is MISSING and type(cell) is Scope
-                if not local and not alike(before, value):
+                if changing := not local and not alike(before, value):
                     self.stable = False
-                    if give_up:
-                        is_record = key == RECORD and type(cell) is not Scope
+                if not local and give_up >= (GiveUp.CHANGING if changing else GiveUp.WRITTEN):
+                    is_record = key == RECORD and type(cell) is not Scope
+                    if changing or (cell.born != PER_RUN and isinstance(key, str)):
                         value = unknown_tensor() if is_record else joiners[0].value(value, UNKNOWN)
             if value is not before:
-                heap.set(cell, key, value)
+                heap.set(cell, key, value, alone=True)
         self.value = self._join(tree, [arrival.value for arrival in arrivals], joiners)
         path.facts.known = knowledge
         path.condition = self.condition if widened is not None else bounded(condition)
@@ -173,7 +187,12 @@ class JoinPoint:
         return joined
 
 
-_REFERENTS = ("content", RECORD, NARROWED)
+_DEPTHS: Final[dict[Hashable, int]] = {RECORD: 0, NARROWED: 0, "content": 1}
+
+
+def depth_of(key: Hashable) -> int:
+    """Joining two references reads what they refer to, so that is joined first."""
+    return _DEPTHS.get(key, 2)
 
 
 def _held(arrival: _Arrival, slot: _Slot, cell: Cell, before: Value) -> Value:

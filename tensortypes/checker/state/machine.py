@@ -44,7 +44,9 @@ class Unreachable(Exception):
 class Target(Protocol):
     """Where `return`, `break` or `continue` leads."""
 
-    condition: Condition
+    @property
+    def condition(self) -> Condition:
+        """That of the path on which the function or loop was entered."""
 
     def jump(self, value: Value = ...) -> None: ...
 
@@ -70,6 +72,7 @@ class Frame:
     operands: list[tuple[ast.expr, Value]] = field(default_factory=list)
     sizes: frozenset[str] = frozenset()  # the variables that were read off a tensor's shape
     handling: tuple[Value, ...] = ()  # the exception classes of the current handler
+    target: ast.Attribute | None = None  # the attribute that was last assigned
     discarded: ast.expr | None = None  # the last expression whose value was thrown away
 
 
@@ -93,6 +96,9 @@ class Machine(ABC):
         self.recorder = Recorder()
         self.findings: list[Finding] = []
         self.frames: list[Frame] = []
+        # The calls that wait at a `yield`, and the `finally` blocks that are still to run.
+        self.suspended: list[list[Frame]] = []
+        self.clean_ups: list[tuple[list[Frame], Callable[[], bool]]] = []
         self.catchers: list[Catcher] = []
         self.script: Scope | None = None
         # Autocast and torch's defaults.
@@ -174,11 +180,21 @@ class Machine(ABC):
 
     def mutate(self, tensor: Tensor, record: Value) -> None:
         """Change a tensor in place. Whatever may be the same tensor may have changed too."""
-        aliases = tensor.aliases() if tensor.sources or tensor.derived else ()
-        self.budget.steps += len(aliases) // 8
-        for alias in aliases:
-            self._overwrite(alias, Joiner(self.facts).value(alias.held, record))
-        self._overwrite(tensor, record)
+        if record is not tensor.held and (tensor.sources or tensor.derived):
+            joiner, aliases = Joiner(self.facts), tensor.aliases()
+            joined: dict[int, tuple[Value, Value]] = {}
+            for alias in aliases:
+                if id(held := alias.held) not in joined:
+                    joined[id(held)] = held, joiner.value(held, record)
+                self.overwrite(alias, joined[id(held)][1])
+            self.budget.steps += len(aliases) // 8 + joiner.work // 2
+        self.overwrite(tensor, record)
+
+    def overwrite(self, tensor: Tensor, record: Value) -> None:
+        if record is not tensor.held:
+            self.heap.set(tensor.cell, RECORD, record)
+            if NARROWED in tensor.cell:
+                self.heap.set(tensor.cell, NARROWED, MISSING)
 
     def narrow(self, tensor: Tensor, record: TensorValue) -> None:
         """Note what a test has shown of a tensor, which holds until paths meet."""
@@ -228,12 +244,6 @@ class Machine(ABC):
                 if isinstance(v, Tensor) and self.path.record(v).device == device
             ),
         ]
-
-    def _overwrite(self, tensor: Tensor, record: Value) -> None:
-        if record is not tensor.held:
-            self.heap.set(tensor.cell, RECORD, record)
-            if NARROWED in tensor.cell:
-                self.heap.set(tensor.cell, NARROWED, MISSING)
 
 
 def _is_same_input(record: TensorValue, culprit: TensorValue) -> bool:

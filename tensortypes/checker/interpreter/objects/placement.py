@@ -9,6 +9,7 @@ from tensortypes.checker.domain.unknowns import Lost, Reason
 from tensortypes.checker.domain.values import (
     BUFFER,
     CHILDREN,
+    SUMMARY,
     UNNAMED,
     UNREGISTERED,
     DictValue,
@@ -16,9 +17,9 @@ from tensortypes.checker.domain.values import (
     OneOf,
     options_of,
 )
-from tensortypes.checker.interpreter.branching import each_leaf
+from tensortypes.checker.interpreter.branching import each_leaf, perhaps
 from tensortypes.checker.interpreter.objects import children, classes
-from tensortypes.checker.interpreter.operations import rules, sequences
+from tensortypes.checker.interpreter.operations import rules, sequences, stray_writes
 from tensortypes.checker.state.machine import Machine
 from tensortypes.contracts.backends import need_storage
 from tensortypes.ops.values import ListValue, Many, ObjectValue, Value, items_of
@@ -150,7 +151,10 @@ def move(
             refusals.append(mismatch)
         return new
 
-    change(vm, root, convert)
+    if SUMMARY in root.cell:
+        perhaps(vm, lambda: change(vm, root, convert))
+    else:
+        change(vm, root, convert)
     for refusal in refusals[:1]:
         refusal.operation = "torch.nn.Module.to"
         vm.report(refusal)
@@ -177,6 +181,7 @@ def set_data(vm: Machine, tensor: Tensor, value: Value) -> None:
     """`tensor.data = value`."""
     parameter, value = vm.path.record(tensor).parameter, vm.path.settle(value)
     new = vm.path.pick(value.held) if isinstance(value, Tensor) else unknown_tensor()
+    stray_writes.through_tensor(vm, tensor, shape_only=False)
     vm.mutate(tensor, each_leaf(new, lambda record: with_parameter(record, parameter)))
 
 

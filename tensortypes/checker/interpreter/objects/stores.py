@@ -12,6 +12,7 @@ from tensortypes.checker.domain.values import (
     DECLARED,
     MISSING,
     SITE,
+    SUMMARY,
     UNREGISTERED,
     VOLATILE,
     Choice,
@@ -23,7 +24,7 @@ from tensortypes.checker.domain.values import (
     usable,
 )
 from tensortypes.checker.interpreter.annotations import enforcement, reading
-from tensortypes.checker.interpreter.branching import any_one_of, split
+from tensortypes.checker.interpreter.branching import any_one_of, perhaps, split
 from tensortypes.checker.interpreter.imports import externals, names
 from tensortypes.checker.interpreter.objects import (
     attributes,
@@ -52,7 +53,10 @@ def set_attribute(vm: Machine, owner: Value, name: str, value: Value) -> None:
         if hook is MISSING or (
             type(hook) is External and not hook.name.startswith(attributes.ON_ITEMS)
         ):
-            set_unhooked(vm, owner, name, value)
+            if SUMMARY in owner.cell:
+                perhaps(vm, partial(set_unhooked, vm, owner, name, value))
+            else:
+                set_unhooked(vm, owner, name, value)
         else:
             vm.invoke(attributes.bound(vm, hook, owner, owner.cls), name, value)
     elif isinstance(owner, Choice):

@@ -4,10 +4,12 @@ from functools import partial
 
 from tensortypes.checker.calls.registry import MODELS
 from tensortypes.checker.domain.joining import join_all
+from tensortypes.checker.domain.reachability import data_in
 from tensortypes.checker.domain.tensors import Tensor
 from tensortypes.checker.domain.unknowns import Lost, Reason, Setting
 from tensortypes.checker.domain.values import (
     DECLARED,
+    SUMMARY,
     TEXT,
     Arguments,
     Class,
@@ -18,10 +20,11 @@ from tensortypes.checker.domain.values import (
     Range,
     Subscripted,
     TypeAliasValue,
+    options_of,
     present,
     usable,
 )
-from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter import coverage, exceptions
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import any_one_of, split, value_of
 from tensortypes.checker.interpreter.objects import (
@@ -31,7 +34,7 @@ from tensortypes.checker.interpreter.objects import (
     escape,
     unknown_values,
 )
-from tensortypes.checker.interpreter.operations import containers, rules, sequences
+from tensortypes.checker.interpreter.operations import comparisons, containers, rules, sequences
 from tensortypes.checker.state.machine import Machine
 from tensortypes.ops.values import (
     UNKNOWN,
@@ -41,6 +44,7 @@ from tensortypes.ops.values import (
     Many,
     ObjectValue,
     OpenShape,
+    Prefix,
     Record,
     Slice,
     TorchSize,
@@ -74,6 +78,8 @@ def _get_item(vm: Machine, owner: Value, index: Value) -> Value:
             return coverage.derived(vm, owner, counts=False)
         return rules.apply(vm, f"{_kind(owner)}.__getitem__", Arguments([owner, _index(index)]))
     index = rules.resolved(vm, index)
+    if vm.catchers:
+        allow_for_absence(vm, owner, index)
     match owner:
         case DictValue():
             return containers.get(vm, owner, index)
@@ -120,6 +126,16 @@ def _get_item(vm: Machine, owner: Value, index: Value) -> Value:
     return UNKNOWN
 
 
+def allow_for_absence(vm: Machine, owner: Value, index: Value) -> None:
+    """A handler may expect that there is no such item."""
+    if isinstance(owner, DictValue) and not comparisons.contains(vm, owner, index):
+        exceptions.may_fail(vm, "KeyError")
+    elif isinstance(owner, ListValue | tuple) and isinstance(index, int):
+        content = sequences.content_of(vm, owner)
+        if not (isinstance(content, tuple) and -len(content) <= index < len(content)):
+            exceptions.may_fail(vm, "IndexError")
+
+
 def _item_of_option(vm: Machine, owner: Value, index: Value) -> tuple[bool, Value]:
     return True, get_item(vm, owner, index)
 
@@ -130,14 +146,25 @@ def item_of(vm: Machine, content: Content, index: Value) -> Value:
     if isinstance(index, int):
         if isinstance(content, tuple):
             return content[index] if -len(content) <= index < len(content) else UNKNOWN
-        head, tail = _ends(content)
+        head, tail = (content.items, ()) if type(content) is Prefix else _ends(content)
         if 0 <= index < len(head) or -len(tail) <= index < 0:
             return (head if index >= 0 else tail)[index]
+        if isinstance(content, Many):
+            _mark_summaries(getattr(content, "middle", content.element))
     if isinstance(index, Unknown) and not isinstance(content, Many):
         # The index may be a slice. That is common only in a sequence of sizes.
         element = sequences.element_of(vm, content)
         return UNKNOWN if isinstance(element, int | Sym) else element
     return sequences.element_of(vm, content)
+
+
+def _mark_summaries(element: Value) -> None:
+    """A change to one item of a list of unknown length leaves the others as they were."""
+    for option in options_of(element):
+        if type(option) is ObjectValue and SUMMARY not in option.cell:
+            for part in data_in([option]):
+                if type(part) is ObjectValue and part.cell.born >= option.cell.born >= 0:
+                    part.cell[SUMMARY] = True
 
 
 def set_item(vm: Machine, owner: Value, index: Value, value: Value) -> None:

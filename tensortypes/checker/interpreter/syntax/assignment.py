@@ -43,6 +43,7 @@ def assign(vm: Machine, target: ast.expr, value: Value, source: ast.expr | None 
         operands = vm.frame.operands
         owner = vm.evaluate(target.value)
         vm.frame.node, vm.frame.operands = source or target, operands
+        vm.frame.target = target
         stores.set_attribute(vm, owner, target.attr, value)
     elif type(target) is ast.Subscript:
         owner = vm.evaluate(target.value)
@@ -107,6 +108,7 @@ def delete(vm: Machine, target: ast.expr) -> None:
     elif isinstance(target, ast.Subscript):
         owner = vm.evaluate(target.value)
         index = rules.resolved(vm, vm.path.settle(vm.evaluate(target.slice)))
+        subscripts.allow_for_absence(vm, owner, index)
         if isinstance(owner, DictValue):
             containers.remove(vm, owner, index)
         elif isinstance(owner, ListValue) and isinstance(index, int | Slice):

@@ -18,7 +18,7 @@ from tensortypes.checker.domain.values import (
     Stream,
     options_of,
 )
-from tensortypes.checker.interpreter import coverage
+from tensortypes.checker.interpreter import coverage, exceptions
 from tensortypes.checker.interpreter.annotations import enforcement
 from tensortypes.checker.interpreter.branching import split
 from tensortypes.checker.interpreter.imports import names
@@ -32,7 +32,7 @@ from tensortypes.checker.interpreter.operations import (
 )
 from tensortypes.checker.interpreter.syntax import comprehensions, conditions, loops
 from tensortypes.checker.state.machine import Machine, Unreachable
-from tensortypes.ops.values import UNKNOWN, External, Slice, Value
+from tensortypes.ops.values import UNKNOWN, External, Slice, Unknown, Value
 
 _LAZY_CONSUMERS = (External("builtins.next"), External("builtins.iter"))
 
@@ -133,6 +133,8 @@ def _attribute(vm: Machine, node: ast.Attribute) -> Value:
     owner = vm.evaluate(node.value)
     vm.frame.node = node
     value = attributes.get_attribute(vm, owner, node.attr)
+    if vm.catchers and isinstance(value, Unknown) and not isinstance(owner, Unknown):
+        exceptions.may_fail(vm, "AttributeError")
     return vm.lost(Reason.VALUE) if value is UNKNOWN else value
 
 

@@ -5,20 +5,22 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tensortypes.checker import limits
-from tensortypes.checker.domain.conditions import NEVER, is_passing
+from tensortypes.checker.domain.conditions import NEVER, OPAQUE, Test, is_passing
 from tensortypes.checker.domain.values import (
     MISSING,
     Consumer,
+    Content,
     Generator,
     PartlyKnownSequence,
     Range,
 )
+from tensortypes.checker.interpreter import exceptions
 from tensortypes.checker.interpreter.branching import either, in_doubt, outcomes_of, undecided
 from tensortypes.checker.interpreter.objects import generators
 from tensortypes.checker.interpreter.operations import sequences
 from tensortypes.checker.interpreter.syntax import assignment, conditions, growth
-from tensortypes.checker.state.join_points import JoinPoint
-from tensortypes.checker.state.machine import Machine, Unreachable
+from tensortypes.checker.state.join_points import GiveUp
+from tensortypes.checker.state.machine import Machine, Target, Unreachable
 from tensortypes.ops.values import ListValue, Many, Value
 from tensortypes.spec.sizes import Sym, next_serial, unknown_size
 
@@ -26,11 +28,19 @@ from tensortypes.spec.sizes import Sym, next_serial, unknown_size
 def for_loop(vm: Machine, node: ast.For | ast.AsyncFor) -> bool:
     iterable = vm.evaluate(node.iter)
     vm.frame.node = node.iter
-    exit_ = vm.join_point()
+    exit_, frame, pending = vm.join_point(), vm.frame, len(vm.clean_ups)
 
     def turn(item: Value) -> bool:
         assignment.assign(vm, node.target, item)
-        return _run_body(vm, node.body, exit_)
+        if len(vm.clean_ups) == pending:
+            return _run_body(vm, node.body, exit_)
+        # The item comes from inside a generator's `try` or `with`.
+        returns = frame.exit
+        frame.exit = returns and exceptions.abandoning(vm, pending, returns)
+        try:
+            return _run_body(vm, node.body, exceptions.abandoning(vm, pending, exit_))
+        finally:
+            frame.exit = returns
 
     growing = growth.lists_grown_by(vm, node, iterable)
     alive = for_each(vm, iterable, turn)
@@ -87,6 +97,8 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     if isinstance(iterable, Generator):
         return generators.consume(vm, iterable, turn)
     content = sequences.content_of(vm, iterable)
+    if type(iterable) is ListValue:
+        return _walk_list(vm, iterable, content, turn)
     sequences.spend_if_iterator(vm, iterable)
     if isinstance(content, PartlyKnownSequence):
         parts = content.head, Many(content.middle), content.tail
@@ -94,13 +106,6 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     counted = iterable if isinstance(iterable, Range) else None
     if isinstance(content, tuple):
         done = _unroll(vm, content, turn, counted is not None)
-        if done == len(content) and isinstance(iterable, ListValue):
-            # The loop goes on to what its turns have added to the list.
-            now = sequences.content_of(vm, iterable)
-            if not isinstance(now, tuple) or len(now) > done:
-                rest = now[done:] if isinstance(now, tuple) else now
-                with in_doubt(vm):
-                    return for_each(vm, Many(sequences.element_of(vm, rest)), turn)
         if done is None or done == len(content):
             return done is not None
         content = Many(sequences.element_of(vm, content[done:]))
@@ -119,6 +124,18 @@ def for_each(vm: Machine, iterable: Value, turn: Consumer) -> bool:
     return True
 
 
+def _walk_list(vm: Machine, items: ListValue, content: Content, turn: Consumer) -> bool:
+    """Once a turn has changed the list, any number of turns follow, on any of its items."""
+    cell = items.cell
+    before = cell["content"]
+    if not for_each(vm, content, lambda item: cell["content"] is not before or turn(item)):
+        return False
+    if cell["content"] is not before:
+        with in_doubt(vm):
+            widen(vm, lambda: turn(sequences.element_of(vm, sequences.content_of(vm, items))))
+    return True
+
+
 def counter(vm: Machine) -> Sym:
     """The number of a turn, from 0."""
     number = unknown_size()
@@ -129,13 +146,13 @@ def counter(vm: Machine) -> Sym:
 def widen(vm: Machine, turn: Callable[[], bool]) -> None:
     """Bring the state to one that holds after any number of turns, none included."""
     path, scope, widened = vm.path, vm.frame.scope, range(0)
-    before = set(scope)
+    before, entered, site, may_leave = set(scope), next_serial(), vm.site, False
     for number in range(limits.WIDENING_TURNS):
         found = len(vm.findings)
         for name in [name for name in scope if name not in before]:
             # A turn sets its own variables before it reads them.
             vm.heap.set(scope, name, MISSING)
-        head = vm.join_point(fork=True)
+        head, jumps = vm.join_point(fork=True), path.jumps
         head.arrive()
         path.forks += 1
         try:
@@ -146,19 +163,24 @@ def widen(vm: Machine, turn: Callable[[], bool]) -> None:
             pass
         finally:
             path.forks -= 1
-        ended = next_serial()
+        ended, goes_on = next_serial(), head.arrivals[-1].condition
+        if path.jumps > jumps and (len(head.arrivals) == 1 or goes_on.certain is not goes_on):
+            # Whether the loop comes to its end depends on data, or on how many turns it has.
+            may_leave = True
         vm.budget.steps += len(head.arrivals[-1].changes)
-        head.merge(widened, give_up=number >= 2)
+        head.merge(widened, GiveUp((number >= 2) + (number == limits.WIDENING_TURNS - 2)), entered)
         vm.facts.retire(range(head.time, ended))
         widened = range(ended, next_serial())
         if head.stable:
-            return
+            break
         # A branch may have been tried with values that only another turn's branch sees.
         vm.findings[found:] = [
             finding
             for finding in vm.findings[found:]
             if finding.condition.for_some(is_passing, head.time) is finding.condition
         ]
+    if may_leave:
+        path.assume(Test(OPAQUE, site).has(True))
 
 
 def _unroll(vm: Machine, items: tuple[Value, ...], turn: Consumer, counted: bool) -> int | None:
@@ -186,7 +208,7 @@ def _counts(test: ast.expr) -> bool:
     )
 
 
-def _run_body(vm: Machine, body: list[ast.stmt], exit_: JoinPoint) -> bool:
+def _run_body(vm: Machine, body: list[ast.stmt], exit_: Target) -> bool:
     frame, next_turn = vm.frame, vm.join_point()
     frame.loops.append((exit_, next_turn))
     try:
