@@ -113,7 +113,6 @@ def test_what_was_read_for_an_earlier_file_counts_for_a_later_one(write, run):
     assert run("check", "b.py").errors == ["b.py:3 tensor-shape"]
 
 
-@pytest.mark.xfail(strict=True, reason="an imported name is worked out amid the first run's writes")
 def test_an_earlier_files_writes_do_not_reach_a_later_one(write, run):
     write("base.py", "SIZES = [4]\n")
     write("sizes.py", "from base import SIZES\nWIDTH = SIZES[0]\n")

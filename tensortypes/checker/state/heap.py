@@ -1,6 +1,7 @@
 """All mutable state of a run, with an undo log, so that paths can part and meet again."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Final, TypeAlias
 
 from tensortypes.checker.domain.kinship import Kin, aliases_of
@@ -46,6 +47,8 @@ class Heap:
         self.settled = 0
         # Whether the run has changed the project's module-level state.
         self.disturbed = False
+        # What the cells that runs share held before this run wrote to them.
+        self._imported: dict[tuple[int, Hashable], Write] = {}
 
     def set(self, cell: Cell, key: Hashable, value: Value, alone: bool = False) -> None:
         """Writing a list or dict makes unknown the others that may be it, unless `alone`."""
@@ -61,6 +64,8 @@ class Heap:
             self.log.append((cell, key, cell.get(key, MISSING)))
             if born < self.settled and born not in (PER_RUN, INSTALLED) and key != NARROWED:
                 self.disturbed = True
+            if born <= INSTALLED:
+                self._imported.setdefault((id(cell), key), self.log[-1])
             if self.trail is not None:
                 self.trail.append((cell, key, value))
         if value is MISSING:
@@ -76,13 +81,18 @@ class Heap:
     def undo(self, mark: int, younger_than: int = FINISHED) -> None:
         """Take back the log's writes from position `mark`, except those to younger cells."""
         log = self.log
-        for cell, key, old in reversed(log[mark:]):
-            if cell.born < younger_than:
-                if old is MISSING:
-                    cell.pop(key, None)
-                else:
-                    cell[key] = old
+        _restore([write for write in reversed(log[mark:]) if write[0].born < younger_than])
         del log[mark:]
+
+    @contextmanager
+    def as_imported(self) -> Iterator[None]:
+        """Hide this run's writes to shared cells, from work whose result other runs will use."""
+        current = [(cell, key, cell.get(key, MISSING)) for cell, key, _ in self._imported.values()]
+        _restore(self._imported.values())
+        try:
+            yield
+        finally:
+            _restore(current)
 
     def forget(self, container: ListValue | DictValue, item: Lost | None = None) -> None:
         """Any items may be in the list or dict now."""
@@ -96,6 +106,14 @@ class Heap:
             vague = _ANY_ENTRIES if isinstance(options_of(content)[0], Entries) else _ANY_ITEMS
             if content is not vague:
                 self.set(alias.cell, "content", vague, alone=True)
+
+
+def _restore(writes: Iterable[Write]) -> None:
+    for cell, key, value in writes:
+        if value is MISSING:
+            cell.pop(key, None)
+        else:
+            cell[key] = value
 
 
 def per_run_cell() -> Cell:

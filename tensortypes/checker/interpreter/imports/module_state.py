@@ -133,16 +133,17 @@ def is_left_to_lookup(vm: Machine, name: str) -> bool:
 def lasting(vm: Machine, module: Module, work: Callable[[Machine], Value]) -> Value:
     """Work out a value that later runs will share, on a machine of its own."""
     own, began = vm.spawn(module), next_serial()
-    try:
-        with uncounted(), own.inside(module, None, ast.Pass(lineno=1, col_offset=0)):
-            value = work(own)
-    except Exhausted:
-        return Lost(Cause(Reason.BOUND, None, "steps"))
-    except Unreachable:
-        return UNKNOWN
-    finally:
-        own.heap.undo(0, began)
-    make_lasting(module, [value])
+    with vm.heap.as_imported():
+        try:
+            with uncounted(), own.inside(module, None, ast.Pass(lineno=1, col_offset=0)):
+                value = work(own)
+        except Exhausted:
+            return Lost(Cause(Reason.BOUND, None, "steps"))
+        except Unreachable:
+            return UNKNOWN
+        finally:
+            own.heap.undo(0, began)
+        make_lasting(module, [value])
     return value
 
 
