@@ -29,7 +29,7 @@ def test_recursion_on_unknown_data_reaches_no_bound():
                 return [separate(value, store) for value in values]
             return values
         def split(batch):
-            return separate(batch, Store() if batch.flag else Store())
+            return separate(batch, Store())
     """)
     assert not found
 

@@ -67,6 +67,7 @@ class Frame:
     returns: Type = ANY
     matcher: Matcher | None = None
     consumer: Consumer | None = None  # takes what a generator yields
+    own_scope: Scope | None = None  # the function's, also while a comprehension runs
     owner: Class | None = None  # the class whose body this is
     loops: list[tuple[Target, Target]] = field(default_factory=list)
     operands: list[tuple[ast.expr, Value]] = field(default_factory=list)

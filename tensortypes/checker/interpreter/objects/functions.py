@@ -123,6 +123,7 @@ def run_body(
             signature.returns,
             matcher,
             consumer,
+            scope,
         )
     )
     try:
@@ -227,7 +228,7 @@ def _patience_for(vm: Machine, function: Function, values: list[Value]) -> float
     if function.module is vm.checked or _is_module_code(function, values):
         return None
     if vm.budget.has_caller:
-        decorates = len(values) == 1 and isinstance(values[0], Function | Class)
+        decorates = bool(values) and isinstance(values[0], Function | Class)
         return limits.STEPS_ELSEWHERE if decorates and not vm.frame.function else None
     given = data_in(value for value in values if type(value) is not ObjectValue)
     known = any(type(value) is Tensor and is_informative(vm.path.record(value)) for value in given)
@@ -260,12 +261,13 @@ def _may_recur(vm: Machine, function: Function, values: list[Value]) -> bool:
     uncertain = branched or vm.path.condition.kinds & (FREE | OPAQUE)
     subject = next((value for value in values if isinstance(value, ObjectValue)), None)
     # A walk over objects that exist comes to an end, but one that makes new objects may not.
-    if subject and (not uncertain or subject.cell.born < active[0].scope.born):
-        active = [f for f in active if any(_may_be(held, subject) for held in f.scope.values())]
-    if len(active) == limits.RECURSION:
+    scopes = [frame.own_scope or frame.scope for frame in active]
+    if subject and (not uncertain or subject.cell.born < scopes[0].born):
+        scopes = [scope for scope in scopes if any(_may_be(v, subject) for v in scope.values())]
+    if len(scopes) == limits.RECURSION:
         vm.bound_reached("recursion")
     blind = uncertain or any(isinstance(value, Unknown) for value in values)
-    return len(active) < (1 if blind else limits.RECURSION)
+    return len(scopes) < (1 if blind else limits.RECURSION)
 
 
 def _may_be(value: Value, subject: ObjectValue) -> bool:
