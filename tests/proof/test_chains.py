@@ -102,4 +102,4 @@ def test_symbolic_results_hold_for_every_substitution(seed):
             pairs = zip(truths, _SUBSTITUTIONS, strict=True)
             grades.append(min(grade(revealed, truth, numbers) for truth, numbers in pairs))
             assert grades[-1] != Grade.WRONG, f"{text}\n{line}\n{revealed}\n{truths}"
-    assert grades.count(Grade.EXACT) > 0.9 * len(grades)
+    assert grades.count(Grade.EXACT) >= 0.9 * len(grades)

@@ -18,7 +18,10 @@ from tensortypes.settings import Settings
 
 @dataclass(eq=False, slots=True)
 class Neighbour:
-    """Modules go by each part of their dotted names, so that no search path is needed."""
+    """Modules go by each part of their dotted names, so that no search path is needed.
+
+    `from package import name` counts as `package.name`, since most such names are no modules.
+    """
 
     path: Path
     settings: Settings
@@ -60,7 +63,8 @@ def neighbours_of(drafts: Sequence[Draft], command: Sequence[str]) -> list[Neigh
 def module_names(path: Path) -> set[str]:
     """The words by which an import statement may name the file."""
     paths = (Path(os.path.abspath(path)), path.resolve())
-    return {one.parent.name if one.stem == "__init__" else one.stem for one in paths}
+    modules = [one.parent if one.stem == "__init__" else one.with_suffix("") for one in paths]
+    return {name for one in modules for name in (one.name, f"{one.parent.name}.{one.name}")}
 
 
 def _files_below(roots: Sequence[Path]) -> dict[Path, Settings]:
@@ -83,12 +87,12 @@ def _import_root(path: Path) -> Path:
 def _neighbour(path: Path, settings: Settings, text: str, tree: ast.Module) -> Neighbour:
     imported, starred = set(), set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, ast.Import):
             imported |= {part for name in node.names for part in name.name.split(".")}
         if isinstance(node, ast.ImportFrom):
             package = Path(os.path.abspath(path)).parts[-1 - node.level :][0]
             parts = (node.module or package).split(".")
-            imported.update(parts)
+            imported.update(parts, (f"{parts[-1]}.{name.name}" for name in node.names))
             if node.names[0].name == "*":
                 starred.add(parts[-1])
     return Neighbour(path, settings, text, tree, imported, starred)

@@ -1,6 +1,7 @@
 """What `annotate` proposes for real tensors, and that the proposals hold."""
 
 import ast
+import contextlib
 import re
 import subprocess
 import sys
@@ -130,7 +131,9 @@ def folder(tmp_path_factory):
     (folder / "model.py").write_text(MODEL)
     (folder / "train.py").write_text(TRAIN)
     command = [sys.executable, str(folder / "train.py")]
-    assert main(["annotate", "--write", str(folder / "model.py"), "--", *command]) == 0
+    (folder / "other.py").write_text("from tools import model\ntorch.jit.script(flat)\n")
+    with contextlib.chdir(folder):
+        assert main(["annotate", "--write", "model.py", "--", *command]) == 0
     return folder
 
 

@@ -62,7 +62,7 @@ def test_a_transformer_speaks_of_its_own_arguments_and_says_so_once():
             decoder(x, memory, memory_key_padding_mask=pad)  # E: shape memory_key_padding_mask
             nn.TransformerEncoderLayer(8, 3)  # E: shape d_model to be divisible by nhead
             y = nn.Transformer(8, 2)(memory, x)  # E: shape tgt and memory
-            reveal_type(y)  # R: "..."
+            reveal_type(y)  # R: it follows from an error
 
         def g(x: Tensor[Float, "B T 8"], unknown):
             reveal_type(nn.TransformerEncoderLayer(8, 2)(x))  # R: Tensor[Float32, "B T 8"

@@ -182,7 +182,7 @@ def test_symbolic_sizes_pass_through():
 
         def g(x: Tensor[Float32, "*batch 8", CPU], bias, size, options):
             reveal_type(nn.Linear(8, 4, bias=bias)(x))  # R: Tensor[Float32, "*batch 4", CPU]
-            reveal_type(nn.Linear(size, size)(x))  # R: Tensor[Float32, "*batch _", CPU]
+            reveal_type(nn.Linear(size, size)(x))  # R: Tensor[Float32, "*batch 8", CPU]
             reveal_type(nn.GroupNorm(2, 8)(size))  # R: "_ 8 ..."
             reveal_type(nn.ReflectionPad1d(size)(torch.ones(2, 3, 4)))  # R: "2 3 _"
             reveal_type(nn.ReLU(None)(x))  # R: "*batch 8"

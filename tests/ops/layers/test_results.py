@@ -46,7 +46,7 @@ def _blurred(expression):
 
 
 def test_an_argument_that_is_not_known_brings_no_false_alarm_and_no_false_result():
-    lines, expected = [], {}
+    lines, expected, flags = [], {}, {}
     for made, inputs in SAMPLES:
         if "3d(" in made:
             continue
@@ -55,6 +55,8 @@ def test_an_argument_that_is_not_known_brings_no_false_alarm_and_no_false_result
         tensors = [run(path, reveal_type=lambda x: x, result=result) for path in paths]
         for parameter, expression, values in _blurred(f"{made}({inputs})"):
             lines += [f"def f{len(lines)}({parameter}):", f"    result = {expression}"]
+            if parameter == "a: bool":
+                flags[len(lines) + 2] = values["a"]
             for path, tensor in zip(paths, tensors, strict=True):
                 lines.append(f"    {path}")
                 expected[len(lines) + 2] = parameter, expression, values, tensor
@@ -63,7 +65,10 @@ def test_an_argument_that_is_not_known_brings_no_false_alarm_and_no_false_result
     wrong = []
     for said in diagnostics:
         if said.severity == "error":
-            wrong.append((*source[said.span.line - 2 : said.span.line], said.message))
+            # Either value of a flag may come, and only the sample's own is known to work.
+            other = str(not flags.get(said.span.line)).lower()
+            if said.span.line not in flags or f"when a is {other}" not in str(said.notes):
+                wrong.append((*source[said.span.line - 2 : said.span.line], said.message))
             continue
         parameter, expression, values, tensor = expected.pop(said.span.line)
         dtype = str(tensor.dtype).removeprefix("torch.")

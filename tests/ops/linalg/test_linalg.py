@@ -44,7 +44,7 @@ def test_einsum_reads_every_form_of_equation():
             reveal_type(torch.einsum(q, [0, ..., 1], [1, 0]))  # R: Tensor[Float32, "D B"]
             reveal_type(torch.einsum("bhtd,de->be", q, any_))  # R: "B _"]
             reveal_type(torch.einsum("td->t", n))  # R: Tensor[Long, "T"]
-            reveal_type(torch.einsum(text, q, k))  # R: Tensor[Shaped, "..."]
+            reveal_type(torch.einsum(text, q, k))  # R: unknown
     """)
 
 

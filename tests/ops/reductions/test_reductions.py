@@ -48,7 +48,7 @@ def test_unknown_arguments_keep_what_they_can():
         def f(x: Tensor[Float32, "B 1 D"], dim: int, keep: bool, unknown):
             reveal_type(x.sum(dim))  # R: Tensor[Float32, "_ _"]
             reveal_type(x.sum(unknown, keepdim=True))  # R: "_ 1 _"
-            reveal_type(x.sum(0, keep))  # R: Tensor[Float32, "..."]
+            reveal_type(x.sum(0, keep))  # R: Tensor[Float32, "... 1 D"]
             reveal_type(x.max(dim=unknown).indices)  # R: Tensor[Long, "_ _"]
             values, indices = torch.max(x, unknown)
     """)

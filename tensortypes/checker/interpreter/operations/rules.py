@@ -221,7 +221,7 @@ def _reference(
         return cx.tensors[record]
     same = bool(sources) and aliasing.gives_its_input(name, args, kwargs, sources[0], record)
     if same:
-        return cx.tensors[sources[0]]
+        return cx.tensors.get(record) or cx.tensors[sources[0]]
     dtype_from = shape_from = device_from = None
     for source in sources:
         if dtype_from is None and source.dtype == record.dtype:
