@@ -1,0 +1,82 @@
+"""Which calls are followed into their bodies, and what becomes of the others."""
+
+import math
+
+from tensortypes.checker import limits
+from tensortypes.checker.domain.conditions import FREE, OPAQUE
+from tensortypes.checker.domain.reachability import data_in
+from tensortypes.checker.domain.tensors import Tensor, is_informative
+from tensortypes.checker.domain.unknowns import Cause, Reason
+from tensortypes.checker.domain.values import (
+    Arguments,
+    Class,
+    Function,
+    Method,
+    options_of,
+)
+from tensortypes.checker.interpreter.objects import calls, children, escape
+from tensortypes.checker.state.machine import Machine
+from tensortypes.ops.values import ObjectValue, Unknown, Value
+
+
+def patience_for(vm: Machine, function: Function, values: list[Value]) -> float | None:
+    """None if the call goes on with its caller's."""
+    if vm.budget.patience < math.inf:
+        return math.inf if _is_module_code(function, values) else None
+    if function.module is vm.checked or _is_module_code(function, values):
+        return None
+    if vm.budget.has_caller:
+        decorates = bool(values) and isinstance(values[0], Function | Class)
+        return limits.STEPS_ELSEWHERE if decorates and not vm.frame.function else None
+    given = data_in(value for value in values if type(value) is not ObjectValue)
+    known = any(type(value) is Tensor and is_informative(vm.path.record(value)) for value in given)
+    return None if known else limits.STEPS_ELSEWHERE
+
+
+def _is_module_code(function: Function, values: list[Value]) -> bool:
+    receiver = values[0] if values and function.name in ("__init__", "forward") else None
+    return type(receiver) is ObjectValue and children.may_be_module(receiver)
+
+
+def reason_not_to_follow(vm: Machine, function: Function, arguments: Arguments) -> Cause | None:
+    if vm.budget.spent:
+        return vm.bound_reached("steps")
+    if vm.budget.steps > vm.budget.patience and not _is_module_code(function, arguments.args):
+        return Cause(Reason.ELSEWHERE, vm.site, function.title)
+    if len(vm.frames) >= limits.CALL_DEPTH:
+        return vm.bound_reached("the depth of calls")
+    if not may_recur(vm, function, arguments.values()):
+        return Cause(Reason.BOUND, vm.site, "recursion")
+    return None
+
+
+def may_recur(vm: Machine, function: Function, values: list[Value]) -> bool:
+    active = [frame for frame in vm.frames if frame.function is function]
+    if not active:
+        return True
+    outer = active[-1].exit
+    branched = outer is not None and outer.condition is not vm.path.condition
+    uncertain = branched or vm.path.condition.kinds & (FREE | OPAQUE)
+    subject = next((value for value in values if isinstance(value, ObjectValue)), None)
+    # A walk over objects that exist comes to an end, but one that makes new objects may not.
+    scopes = [frame.own_scope or frame.scope for frame in active]
+    if subject and (not uncertain or subject.cell.born < scopes[0].born):
+        scopes = [scope for scope in scopes if any(_may_be(v, subject) for v in scope.values())]
+    if len(scopes) == limits.RECURSION:
+        vm.bound_reached("recursion")
+    blind = uncertain or any(isinstance(value, Unknown) for value in values)
+    return len(scopes) < (1 if blind else limits.RECURSION)
+
+
+def _may_be(value: Value, subject: ObjectValue) -> bool:
+    return any(option is subject for option in options_of(value))
+
+
+def pass_over(vm: Machine, function: Function, arguments: Arguments, cause: Cause) -> Value:
+    """A call that is not followed. A `forward` leaves its module be, but for what it assigns."""
+    if function.name == "forward" and function.owner and arguments.args:
+        escape.forget_effects(vm, Method(arguments.args[0], function))
+        arguments = Arguments(arguments.args[1:], arguments.kwargs)
+    else:
+        escape.forget_effects(vm, function)
+    return calls.call_unknown(vm, arguments, cause)
