@@ -58,3 +58,17 @@ def test_a_bound_that_fires_is_reported():
     tree = "".join(f"def f{n}(x): x.append(1); f{n + 1}(x); f{n + 1}(x)\n" for n in range(30))
     _, found = check(f"def start(anything): f0([])\n{tree}def f30(x): pass")
     assert found and all(each.message.startswith("not fully checked") for each in found)
+
+
+def test_a_decorator_that_recurs_on_classes_reaches_no_bound():
+    assert not check("""
+        import inspect
+        from absent import Base
+        def deprecated(why):
+            def decorate(target):
+                if inspect.isclass(target):
+                    target.__init__ = deprecated(why)(target.__init__)
+                return target
+            return decorate
+        deprecated("old")(Base)
+    """)[1]

@@ -51,9 +51,13 @@ def reason_not_to_follow(vm: Machine, function: Function, arguments: Arguments) 
 
 
 def may_recur(vm: Machine, function: Function, values: list[Value]) -> bool:
-    active = [frame for frame in vm.frames if frame.function is function]
+    alike = [f for f in vm.frames if f.function and f.function.node is function.node]
+    active = [frame for frame in alike if frame.function is function]
     if not active:
-        return True
+        # A closure is made anew on each level, so only its code shows that it recurs.
+        return (
+            len(alike) < 2 or not values or not all(isinstance(value, Unknown) for value in values)
+        )
     outer = active[-1].exit
     branched = outer is not None and outer.condition is not vm.path.condition
     uncertain = branched or vm.path.condition.kinds & (FREE | OPAQUE)

@@ -86,6 +86,13 @@ def callable_(vm: Machine, value: Value) -> Value:
     return False if value is None or isinstance(value, int | float | str | tuple | Sym) else BOOL
 
 
+@model("inspect.isclass")
+def is_class(vm: Machine, value: Value) -> Value:
+    if isinstance(value, Class) or (isinstance(value, External) and value.name in CLASSES):
+        return True
+    return False if isinstance(value, Function | Method | Partial) else BOOL
+
+
 @model("builtins.type")
 def type_(vm: Machine, value: Value) -> Value:
     if isinstance(value, Member):
