@@ -52,6 +52,9 @@ WIDENING_TURNS = 6
 ITEMS = 1_024
 """The longest tuple, list or dict whose items are told apart."""
 
+REGISTRY = 64
+"""The same for a dict that several modules add to as they are imported."""
+
 PARTS = 4_096
 """The most values in a nest of tuples, lists and generic types."""
 

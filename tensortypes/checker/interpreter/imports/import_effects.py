@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
 
+from tensortypes.checker import limits
 from tensortypes.checker.calls.binding import default_nodes
 from tensortypes.checker.domain.joining import Joiner
 from tensortypes.checker.domain.unknowns import Reason
+from tensortypes.checker.domain.values import Entries
 from tensortypes.checker.index.bindings import imported_name
 from tensortypes.checker.index.modules import Module
 from tensortypes.checker.interpreter.imports import externals, module_state, names
 from tensortypes.checker.state.machine import Machine
-from tensortypes.ops.values import Abstract
+from tensortypes.ops.values import UNKNOWN, Abstract
 
 _IMPORTS = "imports", 0
+_CROWDED = Entries({}, UNKNOWN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +52,12 @@ def _apply(vm: Machine, effects: "module_state.Effects | None") -> None:
     if effects is None:
         return
     for cell, key, value in effects.writes:
-        # Each module's writes were worked out without those of the others.
-        vm.heap.set(cell, key, Joiner(vm.facts).value(cell.get(key, value), value))
+        old = cell.get(key, value)
+        if type(old) is Entries and (len(old.items) > limits.REGISTRY or old is _CROWDED):
+            vm.heap.set(cell, key, _CROWDED)
+        else:
+            # Each module's writes were worked out without those of the others.
+            vm.heap.set(cell, key, Joiner(vm.facts).value(old, value))
     for target, changes in ((vm.assigned, effects.assigned), (vm.modes, effects.modes)):
         for key, value in changes.items():
             vm.heap.set(target, key, value)
