@@ -58,7 +58,8 @@ Two more sets of calls count towards Wrong alone:
 - {mutant:,} legal *variations*: samples with one dtype, shape or int argument changed, with `out=`,
   or under autocast on the CPU and on fake CUDA tensors.
 - {blurred:,} *blurred* calls: up to {most_blurred} legal calls of each entry, each written twice with sizes
-  made symbolic, axes made variadic, dtypes made families, or arguments made unknown.
+  made symbolic, axes made variadic, dtypes made families, or arguments made unknown. An error that
+  needs the other value of a flag that was made unknown is about another call, and is not counted.
 
 torch also raises on {others:,} calls that are not counted error inputs: variations, refused dtypes
 and errors with other causes. The checker reports {others_reported} of those.

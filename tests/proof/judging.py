@@ -110,7 +110,14 @@ def judge(trials):
     return [_outcome(*trial, each) for trial, each in zip(trials, found, strict=True)]
 
 
+def _is_about_another_call(diagnostic, values):
+    """A flag that is made a parameter may have either value, and torch ran just one of them."""
+    needs = (re.match(r"when (\w+) is (true|false) ", note) for note in diagnostic.notes)
+    return any(values.get(need[1]) is (need[2] == "false") for need in needs if need)
+
+
 def _outcome(case, function, blurred, diagnostics):
+    diagnostics = [d for d in diagnostics if not _is_about_another_call(d, function.values)]
     codes = {d.code for d in diagnostics if d.severity == "error"}
     revealed = next((m[1] for d in diagnostics if (m := _REVEAL.match(d.message))), "Unknown")
     said = "; ".join(d.message for d in diagnostics if d.severity == "error") or revealed

@@ -22,7 +22,7 @@ class Reason(Enum):
     CALLEE = "it is not known what {} is", "annotate the result"
     VALUE = "the value of {} is not known", "annotate the variable that holds it"
     ESCAPE = "it was handed to code that is out of view", "annotate the attribute or variable"
-    JOIN = "{} differs between branches or turns of a loop", "annotate the variable"
+    JOIN = "a value in {} differs between branches or turns of a loop", "annotate the variable"
     SHARED = "any function may change {}", "annotate it, or pass it as an argument"
     OPAQUE = "it runs only if {}, which cannot be decided", "cover it with @tensorchecked"
     CAUGHT = "a handler swallows its errors", "narrow the try, or cover it with a test"
