@@ -50,6 +50,10 @@ def run(monkeypatch, tmp_path):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("path", PROGRAMS, ids=name_of)
 def test_torch_runs_all_but_the_marked_line(path, run):
+    for owner, name in (("jit", "trace"), ("nn", "Buffer")):
+        used = f"{owner}.{name}" in path.read_text("utf-8")
+        if used and not hasattr(getattr(torch, owner), name):
+            pytest.skip(f"this release of torch lacks {owner}.{name}")
     marked = set(marks(path.read_text("utf-8"), "E"))
     if not marked:
         run(path)

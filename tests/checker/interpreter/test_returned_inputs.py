@@ -11,6 +11,7 @@ from tensortypes.ops.dispatch import is_modelled
 from tensortypes.ops.registry import PROPERTIES, load_rules
 from tests.checker.running import is_exact, is_true_of, read_reveal
 from tests.checking import check
+from tests.releases import needs
 
 INPUTS = (
     "torch.ones(3)",
@@ -86,6 +87,7 @@ def revealed_after_reshaping(cases):
     return [read_reveal(notes.get(number + 2, "")) for number in range(len(cases))]
 
 
+@needs("torch", "2.13", "checks without which some of these calls abort")
 def test_a_change_to_the_result_reaches_the_input_only_as_it_really_does():
     cases = {}
     for (call, text), (same, x) in real_results().items():
