@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+from tensortypes.last_names import last_name
+
 # An expression, not an import: it adds no name to the module, and works in any scope.
 _DECORATOR = '__import__("tensortypes.runtime.decorator", fromlist=("hooked",))'
 # TorchScript and Triton compile a function's source, and cannot take a wrapper.
@@ -14,7 +16,7 @@ class Decorating(ast.NodeTransformer):
         self.all_hints = all_hints
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
-        words = set(map(_last_word, node.decorator_list))
+        words = set(map(last_name, node.decorator_list))
         if words & _EXEMPT:
             return node
         self.generic_visit(node)
@@ -28,22 +30,13 @@ class Decorating(ast.NodeTransformer):
         return self.visit_FunctionDef(node)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        if _EXEMPT.isdisjoint(map(_last_word, node.decorator_list)):
+        if _EXEMPT.isdisjoint(map(last_name, node.decorator_list)):
             self.generic_visit(node)
             # Outermost, where a dataclass has its constructor.
             node.decorator_list.insert(
                 0, _decorator((*node.decorator_list, node)[0], self.all_hints)
             )
         return node
-
-
-def _last_word(node: ast.expr) -> str:
-    match node:
-        case ast.Call(func=inner):
-            return _last_word(inner)
-        case ast.Name(id=word) | ast.Attribute(attr=word):
-            return word
-    return ""
 
 
 def _decorator(place: Any, all_hints: bool) -> ast.expr:

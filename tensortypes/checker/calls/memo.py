@@ -106,18 +106,18 @@ class Memo:
         before, knowledge, began = _effects(vm), path.facts.known, next_serial()
         held = [tensor.held for tensor in arguments.tensors]
         origins = _origins(vm, arguments)
-        outer = heap.oldest_written, vm.reads
+        outer_written, outer_reads = heap.oldest_written, vm.reads
         reads: dict[Hashable, Value] = {}
         heap.oldest_written, vm.reads = FINISHED, reads
         try:
             result = run()
             pure = heap.oldest_written > began and _effects(vm) == before
         finally:
-            heap.oldest_written = min(heap.oldest_written, outer[0])
-            if (vm_reads := outer[1]) is not None:
-                vm_reads.update(reads)
-            vm.reads = vm_reads
-        cut_short = vm.budget.spent or vm.budget.steps > vm.budget.patience
+            heap.oldest_written = min(heap.oldest_written, outer_written)
+            if outer_reads is not None:
+                outer_reads.update(reads)
+            vm.reads = outer_reads
+        cut_short = vm.budget.spent or vm.budget.out_of_patience
         if not pure or cut_short or any(finding.mismatch for finding in vm.findings[found:]):
             return result, None
         learnt = tuple(

@@ -32,6 +32,10 @@ class Budget:
     def spent(self) -> bool:
         return self.steps > self.allowance
 
+    @property
+    def out_of_patience(self) -> bool:
+        return self.steps > self.patience
+
     def step(self) -> None:
         self.steps += 1
         if arithmetic.terms - self._terms >= limits.TERMS_PER_STEP:

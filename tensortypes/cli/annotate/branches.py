@@ -9,11 +9,12 @@ import os
 from collections.abc import Iterator, Sequence
 
 from tensortypes.cli.annotate.drafts import Draft
-from tensortypes.cli.annotate.functions import Function, last_name
+from tensortypes.cli.annotate.functions import Function
 from tensortypes.cli.annotate.neighbours import Neighbour
 from tensortypes.cli.annotate.recording import Recording
 from tensortypes.cli.annotate.signatures import TensorProposal, apply, with_any_rank
 from tensortypes.cli.annotate.trials import Trials, has_rank
+from tensortypes.last_names import last_name
 
 
 def open_ranks(

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tensortypes.cli.annotate.bodies import Body, Definition, names_bound_by, read_body
+from tensortypes.last_names import last_name
 from tensortypes.spec.grammar import AnnotationError, Pattern, parse_shape
 
 RESULT = "return"
@@ -67,16 +68,6 @@ def functions_in(tree: ast.Module, text: str) -> list[Function]:
 def parameters_of(node: Definition) -> list[ast.arg]:
     named = (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)
     return [parameter for parameter in named if parameter.arg not in ("self", "cls")]
-
-
-def last_name(node: ast.expr) -> str:
-    """`script`, for `torch.jit.script` and for `torch.jit.script(f)`."""
-    match node:
-        case ast.Call(func=called):
-            return last_name(called)
-        case ast.Name(id=name) | ast.Attribute(attr=name):
-            return name
-    return ""
 
 
 def _definitions(

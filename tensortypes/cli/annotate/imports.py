@@ -12,8 +12,8 @@ import libcst.matchers as m
 
 from tensortypes.checker.index.source import parse_source
 from tensortypes.cli.annotate.bodies import names_bound_by
-from tensortypes.cli.annotate.functions import last_name
 from tensortypes.cli.annotate.neighbours import Neighbour, module_names
+from tensortypes.last_names import last_name
 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 _IMPORTS = m.SimpleStatementLine(body=[m.AtLeastN(m.Import() | m.ImportFrom(), n=1)])

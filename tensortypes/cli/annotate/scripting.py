@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tensortypes.cli.annotate.bodies import Definition, bindings_of, names_bound_by
-from tensortypes.cli.annotate.functions import last_name, parameters_of
+from tensortypes.cli.annotate.functions import parameters_of
 from tensortypes.cli.annotate.neighbours import Neighbour
+from tensortypes.last_names import last_name
 
 _COMPILERS = frozenset({"script", "script_if_tracing", "script_method"})
 _SCHEMA_READERS = frozenset({"custom_op", "triton_op", "infer_schema"})

@@ -41,7 +41,7 @@ def _is_module_code(function: Function, values: list[Value]) -> bool:
 def reason_not_to_follow(vm: Machine, function: Function, arguments: Arguments) -> Cause | None:
     if vm.budget.spent:
         return vm.bound_reached("steps")
-    if vm.budget.steps > vm.budget.patience and not _is_module_code(function, arguments.args):
+    if vm.budget.out_of_patience and not _is_module_code(function, arguments.args):
         return Cause(Reason.ELSEWHERE, vm.site, function.title)
     if len(vm.frames) >= limits.CALL_DEPTH:
         return vm.bound_reached("the depth of calls")

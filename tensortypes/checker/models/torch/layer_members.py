@@ -42,8 +42,9 @@ sumexp_ swap tail target target_chunk threshold tmp to to_empty track_running_st
 transposed type unexpected_keys unflattened_size update upper upscale_factor use_acc_dtype
 use_nested_tensor v_proj_weight value values vdim with_module xpu zero_grad zero_infinity
 """
+_MEMBERS = frozenset(_NAMES.split())
 
 
 def may_be_layer_member(name: str) -> bool:
     """Whether any class of `torch.nn` has it. The checker's layers hold only what rules read."""
-    return name.startswith(_PREFIXES) or name in _NAMES.split()
+    return name.startswith(_PREFIXES) or name in _MEMBERS
